@@ -1,0 +1,15 @@
+set(PERIOD_SEARCH_TOOLS $ENV{HOME}/.cache/period_search CACHE PATH "Where scripts/setup puts its downloads")
+
+find_package(Threads REQUIRED)
+find_package(GTest REQUIRED)
+
+# CLI11, fmt, nlohmann-json, Eigen and fast_float.
+add_library(header_libraries INTERFACE)
+target_include_directories(header_libraries SYSTEM INTERFACE ${PERIOD_SEARCH_TOOLS}/libs/include
+                                                             ${PERIOD_SEARCH_TOOLS}/libs/include/eigen3)
+target_compile_definitions(header_libraries INTERFACE FMT_HEADER_ONLY)
+
+set(highway_source ${PERIOD_SEARCH_TOOLS}/src/highway-1.2.0)
+add_library(highway STATIC ${highway_source}/hwy/targets.cc ${highway_source}/hwy/abort.cc)
+target_include_directories(highway SYSTEM PUBLIC ${highway_source})
+target_compile_definitions(highway PUBLIC HWY_STATIC_DEFINE)

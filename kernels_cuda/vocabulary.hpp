@@ -1,0 +1,42 @@
+#pragma once
+
+// What the kernels need from NVIDIA. kernels_hip/vocabulary.hpp has the same names.
+
+#define PS_FUNCTION __device__ __forceinline__
+/// An entry point for blocks of `threads`, with few enough registers for `blocks` on a multiprocessor.
+#define PS_KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks)
+
+namespace period_search::vendor {
+
+inline constexpr int wave_width = 32;
+inline constexpr unsigned whole_wave = 0xffffffffU;
+
+PS_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
+PS_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
+PS_FUNCTION void sync_block() { __syncthreads(); }
+/// Orders the wave's accesses to shared and global memory.
+PS_FUNCTION void sync_wave() { __syncwarp(); }
+/// Every lane of the wave must take part.
+PS_FUNCTION double shuffle(double value, int lane) { return __shfl_sync(whole_wave, value, lane); }
+
+/// The block's dynamic shared memory, aligned to 16 bytes.
+PS_FUNCTION void* shared_memory() {
+  extern __shared__ double2 memory[];
+  return memory;
+}
+
+/// Good to 18 bits at least. A zero gives infinity.
+PS_FUNCTION double rough_reciprocal(double value) {
+  double result;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(value));
+  return result;
+}
+
+/// Good to one unit in the last place.
+PS_FUNCTION float rough_reciprocal(float value) {
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+}
+
+}  // namespace period_search::vendor

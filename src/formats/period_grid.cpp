@@ -1,0 +1,39 @@
+#include "formats/period_grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+// The server voids a task with another line count, so these expressions keep their exact order of
+// operations, and the build forbids fusing them.
+
+namespace period_search {
+
+double PeriodGrid::rotation_rate(int line) const {
+  const double frequency = first_frequency - line * frequency_step;
+  return 24 * 2 * std::numbers::pi / (1 / frequency);
+}
+
+double time_span(const std::vector<Lightcurve>& curves) {
+  double earliest = std::numeric_limits<double>::infinity();
+  double latest = -earliest;
+  for (const Lightcurve& curve : curves) {
+    for (const Observation& point : curve.points) {
+      earliest = std::min(earliest, point.julian_date);
+      latest = std::max(latest, point.julian_date);
+    }
+  }
+  return latest - earliest;
+}
+
+PeriodGrid period_grid(const Workunit& workunit) {
+  const Settings& settings = workunit.settings;
+  const double first = 1 / settings.first_period;
+  const double step = 0.5 / time_span(workunit.curves) / 24 * settings.step_factor;
+  return {.first_frequency = first,
+          .frequency_step = step,
+          .line_count = std::trunc((first - 1 / settings.last_period) / step) + 1};
+}
+
+}  // namespace period_search

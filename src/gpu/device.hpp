@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace period_search::gpu {
+
+enum class Vendor { nvidia, amd };
+
+/// The builds of the one kernel source.
+enum class Variant { tensor, fp64, paired };
+
+struct DeviceInfo {
+  Vendor vendor = Vendor::nvidia;
+  int ordinal = 0;  ///< The driver's own number for it.
+  std::string name;
+  std::string architecture;  ///< Such as "sm_90" or "gfx1030".
+  std::string driver_version;
+  int multiprocessors = 0;
+  int wave_width = 0;
+  int clock_kilohertz = 0;
+  std::size_t memory_bytes = 0;
+  bool drives_display = false;  ///< Or runs under a watchdog for another reason.
+  bool integrated = false;
+};
+
+using Address = std::uint64_t;
+
+/// Driver objects. Releasing one waits for no work and never throws; none may outlive its Device.
+using Kernel = void*;
+using Stream = std::shared_ptr<void>;
+using Event = std::shared_ptr<void>;
+using DeviceMemory = std::shared_ptr<const Address>;
+using PinnedMemory = std::shared_ptr<std::byte>;
+
+struct LaunchShape {
+  int blocks = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+/// One GPU, with a context and one variant's kernels loaded. Any one thread at a time may use it. Every
+/// driver call is checked, and a failure throws DeviceError.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device(Device&&) = delete;
+  Device& operator=(const Device&) = delete;
+  Device& operator=(Device&&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual Variant variant() const = 0;
+
+  /// Also permits the kernel that much dynamic shared memory.
+  virtual Kernel kernel(const char* name, int shared_bytes) = 0;
+  virtual DeviceMemory allocate(std::size_t bytes) = 0;
+  virtual PinnedMemory allocate_pinned(std::size_t bytes) = 0;
+  virtual Stream make_stream() = 0;
+  virtual Event make_event() = 0;
+
+  // These only queue work on a stream. Host memory must last until the stream has passed the copy.
+  virtual void upload(const Stream& stream, Address to, std::span<const std::byte> from) = 0;
+  virtual void download(const Stream& stream, std::span<std::byte> to, Address from) = 0;
+  virtual void fill(const Stream& stream, Address to, std::byte value, std::size_t bytes) = 0;
+  /// Every kernel takes one KernelArguments by value, which is copied at once.
+  virtual void launch(const Stream& stream, Kernel kernel, LaunchShape shape, const void* arguments) = 0;
+  virtual void record(const Stream& stream, const Event& event) = 0;
+
+  /// Sleeps, without spinning, until the event's stream has reached it.
+  virtual void wait(const Event& event) = 0;
+  /// The device's own time between two events that it has reached.
+  virtual double seconds_between(const Event& start, const Event& end) = 0;
+};
+
+}  // namespace period_search::gpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "fit/backend.hpp"
+#include "gpu/device.hpp"
+#include "model/problem.hpp"
+
+namespace period_search {
+
+/// The back end frees its device memory when it is destroyed, and the context with the last owner.
+[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(const Problem& problem,
+                                                        std::shared_ptr<gpu::Device> device);
+
+}  // namespace period_search

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fit/backend.hpp"
+#include "model/problem.hpp"
+
+namespace period_search {
+
+enum class BackendKind { automatic, cuda, hip, cpu };
+
+/// The user's --backend, --device, --threads and --variant.
+struct ProcessorRequest {
+  BackendKind backend = BackendKind::automatic;
+  std::optional<int> device;  ///< The driver's ordinal.
+  int threads = 0;            ///< 0: one for each core.
+  std::string variant;        ///< A GPU variant or a CPU instruction set; empty: the best.
+};
+
+struct ProcessorInfo {
+  BackendKind backend = BackendKind::cpu;
+  int device = 0;
+  std::string name;          ///< The card or the CPU.
+  std::string architecture;  ///< Such as "sm_90", "gfx1030" or "x86_64".
+  std::string driver;        ///< Its version; empty for a CPU.
+  std::string variant;
+  int threads = 1;
+};
+
+/// A GPU with its context and kernels, or some of the CPU's threads: ready to take any problem.
+class Processor {
+ public:
+  Processor() = default;
+  Processor(const Processor&) = delete;
+  Processor(Processor&&) = delete;
+  Processor& operator=(const Processor&) = delete;
+  Processor& operator=(Processor&&) = delete;
+  virtual ~Processor() = default;
+
+  [[nodiscard]] virtual const ProcessorInfo& info() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(const Problem& problem) = 0;
+};
+
+/// Throws DeviceError if the device cannot be used, and InputError for a variant that it does not have.
+[[nodiscard]] std::unique_ptr<Processor> open_processor(const ProcessorRequest& request);
+
+/// One request for each usable GPU that `request` allows, best first; or else one for the CPU.
+[[nodiscard]] std::vector<ProcessorRequest> matching_processors(const ProcessorRequest& request);
+
+/// One line for a log, such as "NVIDIA H100 (cuda device 0, sm_90, driver 13.0), variant tensor".
+[[nodiscard]] std::string describe(const ProcessorInfo& info);
+
+}  // namespace period_search
