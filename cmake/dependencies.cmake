@@ -13,3 +13,10 @@ set(highway_source ${PERIOD_SEARCH_TOOLS}/src/highway-1.2.0)
 add_library(highway STATIC ${highway_source}/hwy/targets.cc ${highway_source}/hwy/abort.cc)
 target_include_directories(highway SYSTEM PUBLIC ${highway_source})
 target_compile_definitions(highway PUBLIC HWY_STATIC_DEFINE)
+
+set(pugixml_source ${PERIOD_SEARCH_TOOLS}/src/pugixml-1.14)
+add_library(pugixml STATIC ${pugixml_source}/src/pugixml.cpp)
+target_include_directories(pugixml SYSTEM PUBLIC ${pugixml_source}/src)
+target_compile_options(pugixml PRIVATE -w -O1)
+
+include(boinc_api)

@@ -1,0 +1,56 @@
+# BOINC's application library, built from source so that it can be linked statically on every platform.
+set(boinc_source ${PERIOD_SEARCH_TOOLS}/src/boinc-8.0.4+dfsg)
+set(boinc_generated ${PROJECT_BINARY_DIR}/boinc_generated)
+
+function(write_boinc_configuration)
+  set(BOINC_MAJOR_VERSION 8)
+  set(BOINC_MINOR_VERSION 0)
+  set(BOINC_RELEASE 4)
+  set(BOINC_VERSION_STRING 8.0.4)
+  set(PACKAGE_VERSION 8.0.4)
+  configure_file(${boinc_source}/version.h.in ${boinc_generated}/version.h @ONLY)
+
+  set(text "#pragma once\n#include \"version.h\"\n")
+  if(WIN32)
+    set(features STRCASECMP)
+  else()
+    string(APPEND text "#define PACKAGE_VERSION \"${PACKAGE_VERSION}\"\n")
+    set(features ALLOCA ARPA_INET_H CSIGNAL DAEMON DLFCN_H EXECINFO_H FCNTL_H FTOK NETINET_IN_H SETENV
+        SIGACTION SIGNAL_H SOCKLEN_T STD_MAX STD_MIN STD_TRANSFORM STRCASECMP STRCASESTR STRTOULL
+        SYS_IPC_H SYS_MOUNT_H SYS_PARAM_H SYS_RESOURCE_H SYS_SHM_H SYS_SOCKET_H SYS_STATVFS_H
+        SYS_TYPES_H UNISTD_H USELOCALE _PROC_SELF_STAT)
+  endif()
+  foreach(feature ${features})
+    string(APPEND text "#define HAVE_${feature} 1\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${boinc_generated}/config.h CONTENT "${text}")
+endfunction()
+
+function(write_patched_boinc_api)
+  file(READ ${boinc_source}/api/boinc_api.cpp text)
+  # glibc takes a thread's local storage out of its stack. A GPU runtime or a profiler can bring more than
+  # the 32 KiB that BOINC gives its timer thread, and boinc_init then fails.
+  string(REPLACE "(&thread_attrs, 32768)" "(&thread_attrs, 1048576)" text "${text}")
+  # msvcrt's strftime has no %F, and every log line would start with a complaint.
+  string(REPLACE "\"%F %H" "\"%Y-%m-%d %H" text "${text}")
+  file(WRITE ${boinc_generated}/boinc_api.cpp.new "${text}")
+  file(COPY_FILE ${boinc_generated}/boinc_api.cpp.new ${boinc_generated}/boinc_api.cpp ONLY_IF_DIFFERENT)
+endfunction()
+
+write_boinc_configuration()
+write_patched_boinc_api()
+
+set(boinc_files app_ipc coproc diagnostics filesys hostinfo md5 md5_file mfile miofile opencl_boinc parse
+    prefs proc_control procinfo proxy_info shmem str_util url util)
+if(WIN32)
+  list(APPEND boinc_files diagnostics_win procinfo_win stackwalker_win win_util wslinfo)
+else()
+  list(APPEND boinc_files procinfo_unix)
+endif()
+list(TRANSFORM boinc_files REPLACE "(.+)" "${boinc_source}/lib/\\1.cpp")
+
+add_library(boinc_api STATIC ${boinc_generated}/boinc_api.cpp ${boinc_files})
+set_target_properties(boinc_api PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS ON)
+target_compile_options(boinc_api PRIVATE -w -O1)
+target_include_directories(boinc_api SYSTEM PUBLIC ${boinc_generated} ${boinc_source}/api ${boinc_source}/lib)
+target_link_libraries(boinc_api PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
