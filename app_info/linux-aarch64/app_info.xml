@@ -1,0 +1,42 @@
+<app_info>
+  <!-- The client discards every task whose platform, version and plan class have no entry here, so there
+       is one for each known combination. New tasks go to the first entry of each processor type. -->
+  <app><name>period_search</name></app>
+  <file_info><name>period_search</name><executable/></file_info>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10222</version_num><plan_class>cuda129</plan_class>
+    <avg_ncpus>0.1</avg_ncpus><coproc><type>NVIDIA</type><count>1</count></coproc>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10222</version_num><plan_class>aarch64_armv8-a_asimd</plan_class>
+    <avg_ncpus>1</avg_ncpus>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10222</version_num>
+    <avg_ncpus>1</avg_ncpus>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10220</version_num><plan_class>cuda129</plan_class>
+    <avg_ncpus>0.1</avg_ncpus><coproc><type>NVIDIA</type><count>1</count></coproc>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10220</version_num><plan_class>aarch64_armv8-a_asimd</plan_class>
+    <avg_ncpus>1</avg_ncpus>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>period_search</app_name><api_version>8.0.4</api_version>
+    <platform>aarch64-unknown-linux-gnu</platform><version_num>10220</version_num>
+    <avg_ncpus>1</avg_ncpus>
+    <file_ref><file_name>period_search</file_name><main_program/></file_ref>
+  </app_version>
+</app_info>
