@@ -1,0 +1,26 @@
+# Each NAME_command.cpp defines add_NAME_command, and main takes the list of them from commands.inc.
+file(GLOB command_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cpp)
+list(TRANSFORM command_files REPLACE "(.+)\\.cpp" "COMMAND(add_\\1)\n" OUTPUT_VARIABLE commands)
+list(JOIN commands "" commands)
+file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(period_search ${sources})
+set_target_properties(period_search PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(period_search PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(period_search PRIVATE CLI11_COMPILE)
+# Nothing here is hot, and CLI11's templates take twice as long to compile when fully optimised.
+target_compile_options(period_search PRIVATE $<$<CONFIG:Release>:-O1>)
+
+get_property(folders DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTY SUBDIRECTORIES)
+list(FILTER folders INCLUDE REGEX "/src/[^/]+$")
+list(REMOVE_ITEM folders ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(folder ${folders})
+  get_property(components DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(component ${components})
+    get_target_property(type ${component} TYPE)
+    if(type STREQUAL STATIC_LIBRARY)
+      target_link_libraries(period_search PRIVATE ${component})
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,89 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <iostream>
+#include <span>
+#include <string_view>
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
+#if __has_include("cli/task.hpp")
+#include "cli/task.hpp"
+#endif
+#include "cli/terminal.hpp"
+#include "formats/errors.hpp"
+
+namespace period_search::cli {
+
+#define COMMAND(add) void add(CLI::App& app);
+#include "commands.inc"
+#undef COMMAND
+
+namespace {
+
+enum ExitStatus : int { done, check_failed, bad_input, system_failure };
+
+void add_commands([[maybe_unused]] CLI::App& app) {
+#define COMMAND(add) add(app);
+#include "commands.inc"
+#undef COMMAND
+}
+
+/// A BOINC client passes nothing but flags, some of them meant for the stock apps.
+[[maybe_unused]] bool is_task(const CLI::App& app, std::span<char*> arguments) {
+  const auto is_ours = [&](const std::string& word) {
+    return word == "-h" || word == "--help" || word == "--version" ||
+           app.get_subcommand_no_throw(word) != nullptr;
+  };
+  return arguments.empty() || (*arguments.front() == '-' && std::ranges::none_of(arguments, is_ours));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app(
+      "Finds an asteroid's rotation period and pole by convex lightcurve inversion.\n"
+      "With no command it is an Asteroids@home task: period_search_in to period_search_out.",
+      "period_search");
+  app.set_version_flag("--version", "period_search " PERIOD_SEARCH_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app);
+#if __has_include("cli/task.hpp")
+  if (is_task(app, std::span(argv, argc).subspan(1))) return run_task(argc, argv);
+#endif
+  try {
+    app.parse(argc, app.ensure_utf8(argv));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : bad_input;
+  }
+  flush_output();
+  return done;
+}
+
+int report(const std::exception& error, ExitStatus status) {
+  std::fflush(stdout);
+  std::cerr << "period_search: " << error.what() << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace period_search::cli
+
+int main(int argc, char** argv) {
+  namespace cli = period_search::cli;
+#ifdef _WIN32
+  // A result has the same bytes on standard output as in a file.
+  _setmode(_fileno(stdout), _O_BINARY);
+#endif
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const period_search::CheckError& error) {
+    return cli::report(error, cli::check_failed);
+  } catch (const period_search::InputError& error) {
+    return cli::report(error, cli::bad_input);
+  } catch (const std::exception& error) {
+    return cli::report(error, cli::system_failure);
+  }
+}

@@ -1,0 +1,126 @@
+#include "formats/text_reader.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "formats/errors.hpp"
+
+namespace period_search {
+namespace {
+
+bool is_space(char letter) { return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v'; }
+bool is_line_break(char letter) { return letter == '\n' || letter == '\r'; }
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+std::string_view first_word(std::string_view text) {
+  return text.substr(0, text.find_first_of(" \t\f\v\r\n"));
+}
+
+std::string_view remedy_for(std::string_view word) {
+  if (word.find('\0') != std::string_view::npos) return ": save the file as plain text in ASCII or UTF-8";
+  if (word.find_first_of(",;") != std::string_view::npos) {
+    return ": write a decimal point, not a comma, and separate numbers with spaces";
+  }
+  return "";
+}
+
+}  // namespace
+
+TextReader::TextReader(std::string_view text, std::string_view name) : rest_(text), name_(name) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+}
+
+void TextReader::skip_spaces() {
+  while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);
+}
+
+bool TextReader::at_line_end() {
+  skip_spaces();
+  return rest_.empty() || is_line_break(rest_.front()) || rest_.front() == '#';
+}
+
+void TextReader::skip_line() {
+  while (!rest_.empty() && !is_line_break(rest_.front())) rest_.remove_prefix(1);
+}
+
+bool TextReader::find_word() {
+  while (at_line_end()) {
+    skip_line();
+    if (rest_.empty()) return false;
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+    ++line_;
+  }
+  last_used_line_ = line_;
+  return true;
+}
+
+std::optional<double> TextReader::try_number(Ending ending) {
+  using fast_float::chars_format;
+  skip_spaces();
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars(rest_.data(), rest_.data() + rest_.size(), value,
+                                                   chars_format::general | chars_format::allow_leading_plus);
+  // Out of range, the value is infinite or 0, as strtod's would be.
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  const std::string_view after = rest_.substr(end - rest_.data());
+  if (!after.empty() && !is_space(after.front()) && !is_line_break(after.front())) {
+    // With more digits, as in "0,1" or "1D-3", it is no comment but the number misspelt.
+    if (ending == Ending::space || std::ranges::any_of(first_word(after), is_digit)) return std::nullopt;
+    if (after.front() == '\0') return std::nullopt;
+  }
+  rest_ = after;
+  return value;
+}
+
+double TextReader::take_number(std::string_view what, Ending ending) {
+  if (const std::optional<double> value = try_number(ending)) return *value;
+  constexpr std::size_t longest_quote = 32;
+  const std::string_view word = first_word(rest_).substr(0, longest_quote);
+  if (word.empty()) fail(fmt::format("{} is missing", what));
+  fail(fmt::format("expected a number for {}, but found {:?}{}", what, word, remedy_for(word)));
+}
+
+double TextReader::finite(double value, std::string_view what) const {
+  if (!std::isfinite(value)) {
+    fail(fmt::format("{} is {}, not a finite number", what, std::isnan(value) ? "NaN" : "infinite"));
+  }
+  return value;
+}
+
+int TextReader::whole(double value, std::string_view what) const {
+  if (value != std::trunc(value)) fail(fmt::format("{} must be a whole number, not {}", what, value));
+  if (std::abs(value) > std::numeric_limits<int>::max()) {
+    fail(fmt::format("{} is {}, far beyond its limit", what, value));
+  }
+  return static_cast<int>(value);
+}
+
+double TextReader::any_number(std::string_view what) { return take_number(what, Ending::space); }
+double TextReader::number(std::string_view what) { return finite(any_number(what), what); }
+int TextReader::integer(std::string_view what) { return whole(number(what), what); }
+
+double TextReader::last_number(std::string_view what) {
+  const double value = finite(take_number(what, Ending::comment), what);
+  skip_line();
+  return value;
+}
+
+int TextReader::last_integer(std::string_view what) { return whole(last_number(what), what); }
+
+int TextReader::numbers_ahead(int at_most) const {
+  TextReader ahead = *this;
+  int count = 0;
+  while (count < at_most && ahead.try_number(Ending::space)) ++count;
+  return count;
+}
+
+void TextReader::fail_at(int line, std::string_view cause) const {
+  throw InputError(fmt::format("{}:{}: {}", name_, line, cause));
+}
+
+}  // namespace period_search
