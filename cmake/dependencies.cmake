@@ -1,7 +1,14 @@
-set(PERIOD_SEARCH_TOOLS $ENV{HOME}/.cache/period_search CACHE PATH "Where scripts/setup puts its downloads")
+if(DEFINED ENV{PERIOD_SEARCH_TOOLS})
+  set(default_tools $ENV{PERIOD_SEARCH_TOOLS})
+else()
+  set(default_tools $ENV{HOME}/.cache/period_search)
+endif()
+set(PERIOD_SEARCH_TOOLS ${default_tools} CACHE PATH "Where scripts/setup puts its downloads")
+if(NOT EXISTS ${PERIOD_SEARCH_TOOLS}/libs/include)
+  message(FATAL_ERROR "The libraries are not in ${PERIOD_SEARCH_TOOLS}. Run scripts/setup first.")
+endif()
 
 find_package(Threads REQUIRED)
-find_package(GTest REQUIRED)
 
 # CLI11, fmt, nlohmann-json, Eigen and fast_float.
 add_library(header_libraries INTERFACE)
