@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,7 @@ struct ProcessorInfo {
   std::string driver;        ///< Its version; empty for a CPU.
   std::string variant;
   int threads = 1;
+  std::string remark;  ///< Why a GPU that is there was passed over for the CPU, with the remedy.
 };
 
 /// A GPU with its context and kernels, or some of the CPU's threads: ready to take any problem.
@@ -42,13 +44,22 @@ class Processor {
 
   [[nodiscard]] virtual const ProcessorInfo& info() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(const Problem& problem) = 0;
+  /// The most GPU memory that its back ends have held at one time.
+  [[nodiscard]] virtual std::size_t peak_device_bytes() const { return 0; }
 };
+
+/// What `open_processor` would open, found without making a context. It throws likewise.
+[[nodiscard]] ProcessorInfo choose_processor(const ProcessorRequest& request);
 
 /// Throws DeviceError if the device cannot be used, and InputError for a variant that it does not have.
 [[nodiscard]] std::unique_ptr<Processor> open_processor(const ProcessorRequest& request);
 
 /// One request for each usable GPU that `request` allows, best first; or else one for the CPU.
+/// It starts both vendors' drivers, which `open_processor` avoids where CUDA serves.
 [[nodiscard]] std::vector<ProcessorRequest> matching_processors(const ProcessorRequest& request);
+
+/// As --backend spells it.
+[[nodiscard]] std::string name_of(BackendKind backend);
 
 /// One line for a log, such as "NVIDIA H100 (cuda device 0, sm_90, driver 13.0), variant tensor".
 [[nodiscard]] std::string describe(const ProcessorInfo& info);

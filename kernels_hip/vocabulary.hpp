@@ -1,0 +1,84 @@
+#pragma once
+
+// What the kernels need from AMD. kernels_cuda/vocabulary.hpp has the same names. It rests on clang's
+// built-in functions and ROCm's device library, so that building needs no HIP headers.
+
+#define PS_FUNCTION __attribute__((device, always_inline)) inline
+/// An entry point for blocks of `threads`. NVIDIA's count of blocks says nothing about AMD's registers.
+#define PS_KERNEL(threads, blocks) \
+  extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
+
+extern "C" {
+__attribute__((device, const)) double __ocml_exp_f64(double);
+__attribute__((device)) double __ocml_sincos_f64(double, __attribute__((address_space(5))) double*);
+}
+
+PS_FUNCTION double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+PS_FUNCTION float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+PS_FUNCTION float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+PS_FUNCTION double fabs(double value) { return __builtin_fabs(value); }
+PS_FUNCTION float fabs(float value) { return __builtin_fabsf(value); }
+PS_FUNCTION float fabsf(float value) { return __builtin_fabsf(value); }
+PS_FUNCTION double sqrt(double value) { return __builtin_sqrt(value); }
+PS_FUNCTION double rint(double value) { return __builtin_rint(value); }
+PS_FUNCTION double exp(double value) { return __ocml_exp_f64(value); }
+PS_FUNCTION void sincos(double angle, double* sine, double* cosine) {
+  double result;
+  *sine = __ocml_sincos_f64(angle, (__attribute__((address_space(5))) double*)&result);
+  *cosine = result;
+}
+
+namespace period_search::vendor {
+
+/// GCN and CDNA have 64 lanes. RDNA runs HIP's kernels with 32.
+#ifdef __GFX9__
+inline constexpr int wave_width = 64;
+#else
+inline constexpr int wave_width = 32;
+#endif
+
+PS_FUNCTION int thread_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
+PS_FUNCTION int block_index() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }
+
+PS_FUNCTION void sync_block() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+/// Orders the wave's accesses to shared and global memory. Its lanes are in step, so this binds the compiler.
+PS_FUNCTION void sync_wave() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+/// Every lane of the wave must take part.
+PS_FUNCTION double shuffle(double value, int lane) {
+  struct Words {
+    int low, high;
+  };
+  const auto words = __builtin_bit_cast(Words, value);
+  // A read from a fixed lane goes through a scalar register, and spares the trip to the LDS crossbar.
+  if (__builtin_constant_p(lane)) {
+    return __builtin_bit_cast(double, Words{__builtin_amdgcn_readlane(words.low, lane % wave_width),
+                                            __builtin_amdgcn_readlane(words.high, lane % wave_width)});
+  }
+  const int address = (lane & (wave_width - 1)) * 4;
+  return __builtin_bit_cast(double, Words{__builtin_amdgcn_ds_bpermute(address, words.low),
+                                          __builtin_amdgcn_ds_bpermute(address, words.high)});
+}
+
+/// The block's dynamic shared memory, aligned to 16 bytes.
+PS_FUNCTION void* shared_memory() {
+  extern __attribute__((shared, aligned(16))) double memory[];
+  return memory;
+}
+
+/// Good to 18 bits at least. A zero gives infinity.
+PS_FUNCTION double rough_reciprocal(double value) { return __builtin_amdgcn_rcp(value); }
+
+/// Good to one unit in the last place.
+PS_FUNCTION float rough_reciprocal(float value) { return __builtin_amdgcn_rcpf(value); }
+
+}  // namespace period_search::vendor

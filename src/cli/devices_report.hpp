@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "search/processor.hpp"
+
+namespace period_search::cli {
+
+/// A processor as `devices --json` and `bench --json` show it.
+[[nodiscard]] nlohmann::ordered_json as_json(const ProcessorInfo& info);
+
+}  // namespace period_search::cli

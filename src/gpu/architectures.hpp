@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "gpu/device.hpp"
+
+namespace period_search::gpu {
+
+struct Architecture {
+  std::string_view name;
+  std::string_view source;  ///< The PTX from which an NVIDIA architecture's code is assembled.
+  int float_lanes = 0;      ///< FP32 results a clock in what the driver counts as one multiprocessor.
+  int fp64_slowdown = 0;    ///< The FP32 rate over the FP64 rate.
+  Variant variant = Variant::fp64;  ///< The default. Only where it is `tensor` is that variant built.
+};
+
+[[nodiscard]] std::span<const Architecture> architectures();
+
+/// The device's row. A card later than the table is taken for a consumer card with slow FP64.
+[[nodiscard]] Architecture architecture_of(const DeviceInfo& device);
+
+/// Only good for ranking devices.
+[[nodiscard]] double relative_speed(const DeviceInfo& device);
+
+[[nodiscard]] std::string_view name_of(Variant variant);
+[[nodiscard]] std::optional<Variant> variant_named(std::string_view name);
+
+}  // namespace period_search::gpu

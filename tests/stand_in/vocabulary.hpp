@@ -1,0 +1,56 @@
+#pragma once
+
+// The vendors' vocabulary for kernels that run on the CPU, with a fibre for each lane.
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the kernels call these functions unqualified.
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "stand_in/lanes.hpp"
+
+#define PS_FUNCTION inline
+#define PS_KERNEL(threads, blocks) extern "C" __attribute__((visibility("default")))
+
+namespace period_search::vendor {
+
+inline constexpr int wave_width = STAND_IN_WAVE_WIDTH;
+
+inline int thread_index() { return stand_in::running.thread; }
+inline int block_index() { return stand_in::running.block; }
+inline void sync_block() { stand_in::meet(stand_in::Meeting::block); }
+inline void sync_wave() { stand_in::meet(stand_in::Meeting::wave); }
+inline void* shared_memory() { return stand_in::running.shared_memory; }
+
+inline double shuffle(double value, int lane) {
+  return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
+}
+
+/// PTX's mma.sync.aligned.m16n8k4.row.col.f64.
+inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {
+  const stand_in::Offer* offers = stand_in::exchange({upper, lower, right});
+  const int row = thread_index() % wave_width / 4;
+  const int first_column = thread_index() % 4 * 2;
+  for (int entry = 0; entry < 4; ++entry) {
+    const int column = first_column + entry % 2;
+    for (int k = 0; k < 4; ++k) {
+      sums[entry] = fma(offers[4 * row + k][entry / 2], offers[4 * column + k][2], sums[entry]);
+    }
+  }
+}
+
+/// No better than the hardware's: 20 bits.
+inline double rough_reciprocal(double value) {
+  if (stand_in::running.faulty) return std::numeric_limits<double>::quiet_NaN();
+  constexpr std::uint64_t upper_word = 0xffffffff00000000;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(1 / value) & upper_word);
+}
+
+/// Up to one unit wrong in the last place.
+inline float rough_reciprocal(float value) {
+  if (stand_in::running.faulty) return std::numeric_limits<float>::quiet_NaN();
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1 / value) & ~1U);
+}
+
+}  // namespace period_search::vendor
