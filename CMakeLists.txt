@@ -16,7 +16,7 @@ include(dependencies)
 include(components)
 
 # Each folder with a CMakeLists.txt is one component.
-foreach(component formats model cpu gpu search analysis boinc installer cli)
+foreach(component formats model fit cpu gpu search analysis boinc installer cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${component}/CMakeLists.txt)
     add_subdirectory(src/${component})
   endif()

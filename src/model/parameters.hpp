@@ -14,6 +14,13 @@ enum Global : int {
   global_count
 };
 
+/// The parameters in which the fits of a search start differently.
+struct Spin {
+  double colatitude = 0;
+  double longitude = 0;
+  double rotation_rate = 0;
+};
+
 inline constexpr int start_pole_count = 10;
 
 }  // namespace period_search

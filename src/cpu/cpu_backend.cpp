@@ -1,0 +1,168 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <numeric>
+#include <thread>
+
+#include "cpu/worker.hpp"
+#include "fit/fit_records.hpp"
+#include "formats/errors.hpp"
+
+namespace period_search {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto time_slice = std::chrono::milliseconds(50);
+
+struct InstructionSet {
+  const char* name;
+  std::int64_t highway_target;
+  cpu::Fitter (*fitter)();
+};
+
+constexpr InstructionSet instruction_sets[] = {
+#if HWY_ARCH_X86
+    {"avx512", HWY_AVX3, cpu::avx512_fitter},
+    {"avx2", HWY_AVX2, cpu::avx2_fitter},
+    {"sse4", HWY_SSE4, cpu::sse4_fitter},
+    {"sse2", HWY_SSE2, cpu::sse2_fitter},
+#else
+    {"neon", HWY_NEON_WITHOUT_AES, cpu::neon_fitter},
+#endif
+};
+
+bool runs_here(const InstructionSet& set) { return (hwy::SupportedTargets() & set.highway_target) != 0; }
+
+/// Each thread runs whole fits, so their number cannot change a result. They work only until a deadline that
+/// `advance` keeps moving: a caller that stops calling has paused them.
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(Problem problem, const cpu::Fitter& fitter, int threads)
+      : problem_(std::move(problem)), fitter_(fitter), evaluator_(problem_, fitter), progress_(threads) {}
+
+  [[nodiscard]] std::size_t appetite() const override { return 64 * progress_.size(); }
+
+  void submit(std::span<const FitTask> tasks) override {
+    const std::scoped_lock lock(mutex_);
+    for (const FitTask& task : tasks) jobs_.push_back({task, {}});
+    work_allowed_.notify_all();
+  }
+
+  std::vector<FitResult> advance() override {
+    std::unique_lock lock(mutex_);
+    while (threads_.size() < std::min(progress_.size(), jobs_.size())) start_thread();
+    deadline_ = Clock::now() + 2 * time_slice;
+    work_allowed_.notify_all();
+    // Return early for more work while the threads still have some.
+    fit_finished_.wait_for(lock, time_slice,
+                           [this] { return jobs_.empty() || (has_result() && runs_low()); });
+
+    returned_.clear();
+    for (; has_result(); --started_) {
+      returned_.push_back(std::move(jobs_.front()));
+      jobs_.pop_front();
+    }
+    std::vector<FitResult> results;
+    results.reserve(returned_.size());
+    for (const Job& job : returned_) results.push_back(read_result(job.task, job.record));
+    return results;
+  }
+
+  [[nodiscard]] double partial_progress() const override {
+    const std::scoped_lock lock(mutex_);
+    const auto finished = std::ranges::count_if(jobs_, [](const Job& job) { return !job.record.empty(); });
+    return std::accumulate(progress_.begin(), progress_.end(), static_cast<double>(finished));
+  }
+
+  Evaluation evaluate(std::span<const double> parameters, double convexity_weight,
+                      Derivatives derivatives) override {
+    return evaluator_.evaluate(parameters, convexity_weight, derivatives);
+  }
+
+ private:
+  struct Job {
+    FitTask task;
+    std::vector<double> record;  ///< Empty until the fit has finished.
+  };
+
+  [[nodiscard]] bool has_result() const { return !jobs_.empty() && !jobs_.front().record.empty(); }
+  [[nodiscard]] bool runs_low() const { return jobs_.size() - started_ < appetite() / 8; }
+
+  void start_thread() {
+    threads_.emplace_back([this, worker = cpu::Worker(problem_, fitter_),
+                           &progress = progress_[threads_.size()]](const std::stop_token& stop) mutable {
+      work(worker, progress, stop);
+    });
+  }
+
+  void work(cpu::Worker& worker, double& progress, const std::stop_token& stop) {
+    // The lock is taken only now and then, since small fits come by here every few microseconds.
+    Clock::time_point next_look;
+    const cpu::Worker::Pause pause = [&] {
+      if (Clock::now() < next_look) return true;
+      std::unique_lock lock(mutex_);
+      progress = worker.progress();
+      work_allowed_.wait(lock, stop, [this] { return Clock::now() < deadline_; });
+      next_look = Clock::now() + time_slice / 10;
+      return !stop.stop_requested();
+    };
+
+    std::unique_lock lock(mutex_);
+    while (work_allowed_.wait(lock, stop,
+                              [this] { return started_ < jobs_.size() && Clock::now() < deadline_; })) {
+      Job& job = jobs_[started_++];
+      lock.unlock();
+      const std::span<const double> record = worker.run(job.task, pause);
+      lock.lock();
+      if (stop.stop_requested()) return;
+      job.record.assign(record.begin(), record.end());
+      progress = 0;
+      if (runs_low()) fit_finished_.notify_one();
+    }
+  }
+
+  Problem problem_;
+  cpu::Fitter fitter_;
+  cpu::Worker evaluator_;
+  std::vector<Job> returned_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any work_allowed_;
+  std::condition_variable fit_finished_;
+  std::deque<Job> jobs_;  ///< Submitted and not returned. A deque leaves them in place as it grows.
+  std::size_t started_ = 0;
+  std::vector<double> progress_;  ///< Of each thread's fit.
+  Clock::time_point deadline_;
+  std::vector<std::jthread> threads_;  ///< Last, so that they stop before the rest is destroyed.
+};
+
+}  // namespace
+
+std::vector<std::string> cpu_instruction_sets() {
+  std::vector<std::string> names;
+  for (const InstructionSet& set : instruction_sets) {
+    if (runs_here(set)) names.emplace_back(set.name);
+  }
+  return names;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
+                                          const std::string& instruction_set) {
+  for (const InstructionSet& set : instruction_sets) {
+    if (runs_here(set) && (instruction_set.empty() || instruction_set == set.name)) {
+      return std::make_unique<CpuBackend>(problem, set.fitter(), std::max(threads, 1));
+    }
+  }
+  throw InputError(fmt::format("this CPU has no variant '{}'; it has {}", instruction_set,
+                               fmt::join(cpu_instruction_sets(), ", ")));
+}
+
+}  // namespace period_search

@@ -1,0 +1,256 @@
+// The mathematics for one instruction set, which the build names in PS_FITTER and Highway's static target.
+// Only the code between the two HWY_ marks may use its instructions, so the libraries' headers come first.
+
+#include "cpu/fitter.hpp"
+
+#include <hwy/highway.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <algorithm>
+#include <cmath>
+
+HWY_BEFORE_NAMESPACE();
+
+#include "cpu/simd/lanes.hpp"
+#include "fit/damping_step.hpp"
+#include "fit/shape_slots.hpp"
+
+namespace period_search::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int vector_registers = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
+
+Vector<Lanes> facet_normal(const ProblemView& problem, int facet) {
+  const Vector<const double*>& normal = problem.mesh.normal;
+  return {Lanes(normal.x[facet]), Lanes(normal.y[facet]), Lanes(normal.z[facet])};
+}
+
+const FacetAreas<double>& facet_areas(const Fit& fit, int facet) {
+  return reinterpret_cast<const FacetAreas<double>*>(fit.areas)[facet];
+}
+
+void compute_brightness(const Workbench& bench, int segment) {
+  const ProblemView& problem = *bench.problem;
+  const Pose pose = *bench.fit.pose;
+  const Lanes lambert(pose.lambert);
+  const int end = segment_end(problem, segment);
+  // Posing is one long chain of operations. Done for several vectors in a row, the chains overlap.
+  constexpr int batch = 4;
+  for (int first = segment * problem.segment_size; first < end; first += batch * Team::width) {
+    PosedPoint<Lanes> posed[batch];
+    for (int step = 0; step < batch; ++step) {
+      posed[step] = pose_point<Lanes>(problem, pose, first + step * Team::width);
+    }
+    for (int step = 0; step < batch && first + step * Team::width < end; ++step) {
+      Pairs<Lanes> sums{};
+      for (int facet = 0; facet < problem.facet_count; ++facet) {
+        add_brightness(sums, facet_normal(problem, facet), facet_areas(bench.fit, facet),
+                       posed[step].sightlines, lambert);
+      }
+      brightness(pose, posed[step].phase_function, sums)
+          .store(&bench.fit.brightness[first + step * Team::width]);
+    }
+  }
+}
+
+/// Up to `tile_points` rows of the Jacobian, column by column.
+class Tile {
+ public:
+  static constexpr int spacing = tile_spacing / Team::width;
+
+  Tile(const Workbench& bench, int begin, int end)
+      : problem_(*bench.problem),
+        fit_(bench.fit),
+        basis_(*bench.basis),
+        entries_(reinterpret_cast<Lanes*>(bench.scratch)),
+        terms_(reinterpret_cast<Folded<Lanes>*>(bench.scratch + tile_size(problem_))),
+        begin_(begin),
+        end_(end),
+        length_(divide_up(end - begin, Team::width)) {}
+
+  template <Lambert lambert_use>
+  void fill() {
+    const Pose pose = *fit_.pose;
+    PosedPoint<Lanes> posed[tile_points / Team::width];
+    for (int row = 0; row < length_; ++row) {
+      posed[row] = pose_point<Lanes>(problem_, pose, begin_ + row * Team::width);
+    }
+    for (int row = 0; row < length_; ++row) fill_row<lambert_use>(pose, posed[row], row);
+  }
+
+  void add_gram(double* gram) const {
+    constexpr int rows = 4;
+    constexpr int columns = vector_registers > 16 ? 4 : 3;
+    const Triangle triangle{problem_.padded_column_count};
+    for (int left = 0; left <= problem_.residual_column; left += columns) {
+      for (int top = left / rows * rows; top <= problem_.residual_column; top += rows) {
+        const auto block = gram_block<columns, rows>(column(left), column(top), spacing, length_);
+        double sums[columns * rows];
+        Team::sum_each(reinterpret_cast<const Lanes(&)[columns * rows]>(block), sums);
+        // A block's last columns may lie beyond the rows that the triangle keeps for them.
+        for (int index = 0; index < columns && left + index < round_up(top + 1, padding); ++index) {
+          double* entries = gram + triangle.start(left + index) + top;
+          for (int row = 0; row < rows; ++row) entries[row] += sums[index * rows + row];
+        }
+      }
+    }
+  }
+
+  void add_curve_sums(int segment) const {
+    for (int curve = problem_.points.curve[begin_]; curve <= problem_.points.curve[end_ - 1]; ++curve) {
+      if (problem_.curves[curve].relative) add_sums_of(curve, curve_sums(problem_, fit_, curve, segment));
+    }
+  }
+
+ private:
+  [[nodiscard]] Lanes* column(int index) const { return &entries_[index * spacing]; }
+
+  template <Lambert lambert_use>
+  void fill_row(const Pose& pose, const PosedPoint<Lanes>& posed, int row) {
+    const int point = begin_ + row * Team::width;
+    const Sightlines<Lanes> sightlines = posed.sightlines;
+    const Lanes lambert(pose.lambert);
+    Gradients<Lanes> gradients;
+    Lanes total{};
+    Folded<Lanes>* terms = terms_;
+    for (int facet = 0, count = problem_.facet_count; facet < count; ++facet) {
+      terms[facet] = differentiate_facet<lambert_use>(gradients, facet_normal(problem_, facet),
+                                                      facet_areas(fit_, facet), sightlines, lambert);
+      total = total + terms[facet].of[0];
+    }
+
+    double scales[Team::width];
+    for (int lane = 0; lane < Team::width; ++lane) {
+      scales[lane] = fit_.curve_scales[problem_.points.curve[point + lane]];
+    }
+    const RowEnd<Lanes> end = row_end(problem_, pose, point, posed, Lanes::load(scales),
+                                      {total, gradients.by_lambert, torque(gradients, sightlines)});
+    for (int global = 0; global < global_count; ++global) {
+      if (problem_.global_column[global] >= 0)
+        column(problem_.global_column[global])[row] = end.by_global[global];
+    }
+    column(problem_.residual_column)[row] = end.residual;
+
+    // As many symmetries at a time as have room for their sums in registers.
+    for (int pass = 0; pass < basis_.pass_count; ++pass) {
+      if constexpr (vector_registers > 16) {
+        fill_shape<0, 4>(pass, row, end.shape_factor);
+        fill_shape<4, 8>(pass, row, end.shape_factor);
+      } else {
+        fill_shape<0, 1>(pass, row, end.shape_factor);
+        fill_shape<1, 3>(pass, row, end.shape_factor);
+        fill_shape<3, 5>(pass, row, end.shape_factor);
+        fill_shape<5, 6>(pass, row, end.shape_factor);
+        fill_shape<6, 8>(pass, row, end.shape_factor);
+      }
+    }
+  }
+
+  template <int First, int End>
+  void fill_shape(int pass, int row, Lanes factor) {
+    constexpr int first_slot = first_shape_slot(First);
+    constexpr int end_slot = first_shape_slot(End);
+    const int* columns = &basis_.columns[pass * shape_slot_stride];
+    const double* values = &basis_.values[pass * problem_.facet_count * shape_slot_stride];
+    Lanes sums[shape_slot_count];
+#pragma GCC unroll 32
+    for (int slot = first_slot; slot < end_slot; ++slot) sums[slot] = Lanes{};
+    for (int facet = 0; facet < problem_.facet_count; ++facet) {
+      add_shape_derivatives<First, End>(sums, terms_[facet], &values[facet * shape_slot_stride]);
+    }
+#pragma GCC unroll 32
+    for (int slot = first_slot; slot < end_slot; ++slot) {
+      if (columns[slot] >= 0) column(columns[slot])[row] = sums[slot] * factor;
+    }
+  }
+
+  void add_sums_of(int curve, double* sums) const {
+    const int begin = greater(problem_.curves[curve].begin, begin_) - begin_;
+    const int end = lesser(problem_.curves[curve].end, end_) - begin_;
+    const int columns = problem_.padded_column_count;
+    constexpr int group = greater(Team::width, 4);
+    for (int first = 0; first < columns; first += group) {
+      Lanes plain[group] = {};
+      Lanes by_brightness[group] = {};
+      for (int row = begin / Team::width; row * Team::width < end; ++row) {
+        const int point = row * Team::width;
+        const auto outside = simd::Or(simd::FirstN(Tag{}, greater(begin - point, 0)),
+                                      simd::Not(simd::FirstN(Tag{}, lesser(end - point, Team::width))));
+        const Lanes root =
+            select(outside, Lanes{}, load<Lanes>(problem_.points.root_multiplicity, begin_ + point));
+        const Lanes model = select(outside, Lanes{}, column(0)[row]);
+        for (int index = 0; index < group; ++index) {
+          plain[index] = multiply_add(root, column(first + index)[row], plain[index]);
+          by_brightness[index] = multiply_add(model, column(first + index)[row], by_brightness[index]);
+        }
+      }
+      double totals[2][group];
+      Team::sum_each(plain, totals[0]);
+      Team::sum_each(by_brightness, totals[1]);
+      for (int index = 0; index < group; ++index) {
+        sums[first + index] += totals[0][index];
+        sums[columns + first + index] += totals[1][index];
+      }
+    }
+  }
+
+  const ProblemView& problem_;
+  const Fit& fit_;
+  const SlottedBasis& basis_;
+  Lanes* entries_;
+  Folded<Lanes>* terms_;
+  int begin_;
+  int end_;
+  int length_;  ///< In vectors.
+};
+
+void accumulate_gram(const Workbench& bench, int segment) {
+  const ProblemView& problem = *bench.problem;
+  const int begin = segment * problem.segment_size;
+  const int end = segment_end(problem, segment);
+  const int entry_count = Triangle{problem.padded_column_count}.entry_count();
+  double* gram = &bench.fit.grams[segment * entry_count];
+  std::fill_n(gram, entry_count, 0.0);
+  std::fill(curve_sums(problem, bench.fit, problem.points.curve[begin], segment),
+            curve_sums(problem, bench.fit, problem.points.curve[end - 1] + 1, segment), 0.0);
+  std::fill(&bench.scratch[(problem.residual_column + 1) * tile_spacing], &bench.scratch[tile_size(problem)],
+            0.0);
+
+  for (int first = begin; first < end; first += tile_points) {
+    Tile tile(bench, first, lesser(first + tile_points, end));
+    if (problem.global_column[log_lambert] < 0) {
+      tile.fill<Lambert::held>();
+    } else {
+      tile.fill<Lambert::maybe_free>();
+    }
+    tile.add_gram(gram);
+    tile.add_curve_sums(segment);
+  }
+}
+
+void start(const Workbench& bench, const double* parameters, const FitStart& start) {
+  start_fit<Team>(*bench.problem, bench.fit, parameters, start, bench.scratch);
+}
+
+void judge(const Workbench& bench) { judge_trial<Team>(*bench.problem, bench.fit); }
+
+void propose(const Workbench& bench) { propose_trial<Team>(*bench.problem, bench.fit, bench.scratch); }
+
+}  // namespace
+}  // namespace period_search::cpu::HWY_NAMESPACE
+
+HWY_AFTER_NAMESPACE();
+
+namespace period_search::cpu {
+
+Fitter PS_FITTER() {
+  using namespace HWY_NAMESPACE;
+  return {.start_fit = start,
+          .compute_brightness = compute_brightness,
+          .judge_trial = judge,
+          .accumulate_gram = accumulate_gram,
+          .propose_trial = propose};
+}
+
+}  // namespace period_search::cpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cpu/fitter.hpp"
+#include "fit/backend.hpp"
+#include "model/problem.hpp"
+
+namespace period_search::cpu {
+
+/// One thread's memory, and the loop that takes a fit through its stages.
+class Worker {
+ public:
+  /// Called between pieces of work that take at most some milliseconds. It may block; false abandons the fit.
+  using Pause = std::function<bool()>;
+
+  Worker(const Problem& problem, const Fitter& fitter);
+
+  /// Returns the fit's record, which lasts until the next call, or nothing if it was abandoned.
+  std::span<const double> run(const FitTask& task, const Pause& pause);
+  Evaluation evaluate(std::span<const double> parameters, double convexity_weight, Derivatives derivatives);
+
+  /// The share of its iterations that the running fit has done. Only its own thread may ask.
+  [[nodiscard]] double progress() const;
+
+ private:
+  struct alignas(sizeof(double) * padding) AlignedBlock {
+    double values[padding];
+  };
+
+  [[nodiscard]] Workbench workbench(const ProblemView& view);
+  bool for_each_segment(void (*stage)(const Workbench&, int), const Workbench& bench,
+                        const Pause& pause) const;
+
+  Problem problem_;
+  Fitter fitter_;
+  ProblemView view_;
+  SlottedBasis basis_;
+  FitLayout layout_;
+  std::vector<double> first_parameters_;
+  std::vector<double> record_;
+  std::vector<AlignedBlock> workspace_;
+  std::vector<AlignedBlock> scratch_;
+};
+
+}  // namespace period_search::cpu

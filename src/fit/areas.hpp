@@ -1,0 +1,153 @@
+#pragma once
+
+// The facets' areas, and the closure vector z = Σ S·n that is 0 for a convex body.
+
+#include "fit/curve1.hpp"
+#include "fit/team.hpp"
+
+namespace period_search {
+
+/// Writes Σ g_j·Y_j as [pair][front, back][padded facet].
+template <class Team>
+PS_FUNCTION void sum_harmonics(const ProblemView& problem, const double* coefficients, double* logarithms) {
+  using Real = typename Team::Real;
+  const MeshArrays& mesh = problem.mesh;
+  const int facets = problem.padded_facet_count;
+  for (int facet = 0; facet < facets; facet += Team::width) {
+    Pairs<Real> sums[2] = {};
+    int place = 0;
+    PS_UNROLL
+    for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) {
+      Real& sum = sums[symmetry / pair_count].of[symmetry % pair_count];
+      PS_UNROLL_BY(3)
+      for (; place < mesh.symmetry_end[symmetry]; ++place) {
+        const int coefficient = mesh.coefficients_by_symmetry[place];
+        const Real values =
+            Team::load(&mesh.basis_by_coefficient[coefficient * facets + facet], facets - facet);
+        sum = multiply_add(Real(coefficients[coefficient]), values, sum);
+      }
+    }
+    const Pairs<Real> even = butterfly(sums[0]);
+    const Pairs<Real> odd = butterfly(sums[1]);
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; ++pair) {
+      Team::store(&logarithms[2 * pair * facets + facet], even.of[pair] + odd.of[pair], facets - facet);
+      Team::store(&logarithms[(2 * pair + 1) * facets + facet], even.of[pair] - odd.of[pair], facets - facet);
+    }
+  }
+  Team::sync();
+}
+
+template <class Team>
+PS_FUNCTION void exponentiate(double* values, int count) {
+  PS_UNROLL_BY(2)
+  for (int first = 0; first < count; first += Team::width) {
+    const auto logarithms = Team::keep(Team::load(values + first, count - first), count - first);
+    Team::store(values + first, exponential(logarithms), count - first);
+  }
+  Team::sync();
+}
+
+struct AreaTotals {
+  double area = 0;
+  Vector<double> closure{};
+};
+
+template <class Team>
+PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* densities) {
+  using Real = typename Team::Real;
+  const MeshArrays& mesh = problem.mesh;
+  const int facets = problem.padded_facet_count;
+  Real total{};
+  Vector<Real> closure{};
+  for (int facet = 0; facet < facets; facet += Team::width) {
+    const int count = facets - facet;
+    const Real flat_area = Team::keep(Team::load(mesh.flat_area + facet, count), count);
+    Pairs<Real> excess;
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; ++pair) {
+      const Real front = Team::load(&densities[2 * pair * facets + facet], count);
+      const Real back = Team::load(&densities[(2 * pair + 1) * facets + facet], count);
+      total = multiply_add(flat_area, front + back, total);
+      excess.of[pair] = flat_area * (front - back);
+    }
+    add_weighted_normals(closure,
+                         {Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
+                          Team::load(mesh.normal.z + facet, count)},
+                         excess);
+  }
+  return {Team::sum(total), {Team::sum(closure.x), Team::sum(closure.y), Team::sum(closure.z)}};
+}
+
+/// Turns the trial's parameters into its pose and its areas.
+template <class Team>
+PS_FUNCTION void prepare_trial(const ProblemView& problem, const Fit& fit, const double* trial,
+                               double* scratch) {
+  const int facets = problem.padded_facet_count;
+  sum_harmonics<Team>(problem, trial, scratch);
+  exponentiate<Team>(scratch, symmetry_count * facets);
+  const AreaTotals totals = total_areas<Team>(problem, scratch);
+  const Pose pose = make_pose(problem, trial + problem.coefficient_count, totals.area, totals.closure);
+  if (Team::member() == 0) *fit.pose = pose;
+
+  const double inverse_unit = 1 / pose.area_unit;
+  for (int facet = Team::member(); facet < facets; facet += Team::members) {
+    const double flat_area = problem.mesh.flat_area[facet] * inverse_unit;
+    FacetAreas<double> areas{};
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; ++pair) {
+      areas.of[pair][0] = flat_area * scratch[2 * pair * facets + facet];
+      areas.of[pair][1] = -flat_area * scratch[(2 * pair + 1) * facets + facet];
+    }
+    reinterpret_cast<FacetAreas<double>*>(fit.areas)[facet] = areas;
+  }
+}
+
+/// Writes the three weighted rows of the Jacobian that belong to z, one after the other.
+template <class Team>
+PS_FUNCTION void closure_rows(const ProblemView& problem, const Fit& fit, double* rows, double* scratch) {
+  const MeshArrays& mesh = problem.mesh;
+  auto* folded = reinterpret_cast<Folded<double>*>(scratch);
+  for (int facet = Team::member(); facet < problem.facet_count; facet += Team::members) {
+    const FacetAreas<double> areas = reinterpret_cast<const FacetAreas<double>*>(fit.areas)[facet];
+    Pairs<double> even{};
+    Pairs<double> odd{};
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; ++pair) {
+      even.of[pair] = areas.of[pair][0] - areas.of[pair][1];
+      odd.of[pair] = areas.of[pair][0] + areas.of[pair][1];
+    }
+    folded[facet] = fold(even, odd);
+  }
+  Team::sync();
+
+  const int columns = problem.padded_column_count;
+  const double weight = fit.state->convexity_weight;
+  for (int column = Team::member(); column < columns; column += Team::members) {
+    Vector<double> entry{};
+    double factor = weight * fit.pose->area_unit;
+    if (column < problem.coefficient_count) {
+      // The symmetry of a product is the exclusive or of its factors' symmetries.
+      const int symmetry = mesh.symmetry[column];
+      PS_UNROLL_BY(4)
+      for (int facet = 0; facet < problem.facet_count; ++facet) {
+        const double value = mesh.basis_by_facet[facet * problem.coefficient_count + column];
+        entry.x =
+            multiply_add(value * mesh.normal.x[facet], folded[facet].of[symmetry ^ x_symmetry], entry.x);
+        entry.y =
+            multiply_add(value * mesh.normal.y[facet], folded[facet].of[symmetry ^ y_symmetry], entry.y);
+        entry.z =
+            multiply_add(value * mesh.normal.z[facet], folded[facet].of[symmetry ^ z_symmetry], entry.z);
+      }
+    } else if (column == problem.residual_column) {
+      entry = fit.pose->closure;
+      factor = -weight;
+    }
+    rows[column] = factor * entry.x;
+    rows[columns + column] = factor * entry.y;
+    rows[2 * columns + column] = factor * entry.z;
+  }
+  Team::sync();
+}
+
+}  // namespace period_search

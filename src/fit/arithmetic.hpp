@@ -1,0 +1,82 @@
+#pragma once
+
+// The mathematics is generic in its number type: a double in a GPU thread, a pair of floats
+// (fit/paired.hpp), or the CPU's SIMD lanes (cpu/lanes.hpp). Each has + - * and the functions below.
+
+#include "model/portable.hpp"
+#include "model/problem_view.hpp"
+
+#ifndef PS_ON_GPU
+#include <cmath>
+#endif
+
+namespace period_search {
+
+PS_FUNCTION double magnitude(double value) { return fabs(value); }
+PS_FUNCTION double exponential(double value) { return exp(value); }
+PS_FUNCTION double select(bool condition, double if_true, double if_false) {
+  return condition ? if_true : if_false;
+}
+/// Restores the form that a float pair loses in a sum that cancels.
+PS_FUNCTION double tidy(double value) { return value; }
+
+#ifndef PS_ON_GPU
+
+// A CPU without the fused instruction would call a slow library routine for it.
+PS_FUNCTION double multiply_add(double a, double b, double c) { return a * b + c; }
+
+#else
+
+PS_FUNCTION double multiply_add(double a, double b, double c) { return fma(a, b, c); }
+
+/// The sign, the exponent and 20 bits of the mantissa. Read as floats they keep their order and NaN stays
+/// NaN, so that a comparison need not take a turn in the scarce FP64 units.
+PS_FUNCTION float upper_half(double value) {
+  return __builtin_bit_cast(float,
+                            static_cast<unsigned>(__builtin_bit_cast(unsigned long long, value) >> 32U));
+}
+
+PS_FUNCTION double from_upper_half(float half) {
+  return __builtin_bit_cast(double, static_cast<unsigned long long>(__builtin_bit_cast(unsigned, half))
+                                        << 32U);
+}
+
+PS_FUNCTION bool exceeds(double value, double threshold) { return upper_half(value) > upper_half(threshold); }
+PS_FUNCTION bool is_negative(double value) { return upper_half(value) < 0; }
+
+/// 1/|value| + addend, from a rough reciprocal. With its error e, the factor is 1 + e + e².
+PS_FUNCTION double refine_reciprocal(double value, double rough, double addend) {
+  const double half_plus_error = fma(-fabs(value), rough, 1.5);
+  return fma(rough, fma(half_plus_error, half_plus_error, 0.75), addend);
+}
+
+/// 1/|value| + addend. A value of 0 gives no finite result.
+PS_FUNCTION double reciprocal_plus(double value, double addend) {
+  return refine_reciprocal(value, vendor::rough_reciprocal(from_upper_half(fabsf(upper_half(value)))),
+                           addend);
+}
+
+/// 1/|value|, or for a value below `floor` something finite under 3/floor.
+PS_FUNCTION double bounded_reciprocal(double value, double floor) {
+  const float size = fmaxf(fabsf(upper_half(value)), upper_half(floor));
+  return refine_reciprocal(value, vendor::rough_reciprocal(from_upper_half(size)), 0);
+}
+
+#endif
+
+PS_FUNCTION double not_a_number() { return __builtin_bit_cast(double, 0x7ff8000000000000ULL); }
+
+/// The power of two at or below the value's size: dividing by it is exact. 1 for a value with no such power.
+PS_FUNCTION double binary_unit(double value) {
+  constexpr unsigned long long exponent_bits = 0x7ff0000000000000ULL;
+  const unsigned long long exponent = __builtin_bit_cast(unsigned long long, value) & exponent_bits;
+  return exponent == 0 || exponent == exponent_bits ? 1 : __builtin_bit_cast(double, exponent);
+}
+
+/// Lets the compiler fetch two neighbours with one instruction.
+template <class Entry>
+PS_FUNCTION Entry* aligned(Entry* pointer) {
+  return static_cast<Entry*>(__builtin_assume_aligned(pointer, 16));
+}
+
+}  // namespace period_search

@@ -1,0 +1,153 @@
+#pragma once
+
+// curve1: the brightness of a point, and its derivatives.
+//
+// Of an antipodal pair of facets at most one is both lit and seen. So the cosines μ and μ0 are computed once
+// for the pair, and their sign selects the area. The pair counts if μμ0/|μ + μ0|, which is the lesser cosine
+// whenever that is small, exceeds the threshold: one comparison instead of four.
+
+#include "fit/pose.hpp"
+#include "fit/symmetry.hpp"
+
+namespace period_search {
+
+inline constexpr double least_cosine = 1e-8;
+
+/// An octant facet's entry in Fit::areas.
+template <class Entry>
+struct alignas(16) FacetAreas {
+  Entry of[pair_count][2];
+};
+
+template <class Number, class Entry>
+PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
+  return select(is_negative(cosine_sum), Number(areas.of[pair][1]), Number(areas.of[pair][0]));
+}
+
+/// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair.
+template <class Number, class Entry>
+PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Vector<Number>& normal,
+                                const FacetAreas<Entry>& areas, const Sightlines<Number>& sightlines,
+                                Number lambert) {
+  const Pairs<Number> seen = cosines(normal, sightlines.earth);
+  const Pairs<Number> lit = cosines(normal, sightlines.sun);
+  PS_UNROLL
+  for (int pair = 0; pair < pair_count; ++pair) {
+    const Number cosine_sum = seen.of[pair] + lit.of[pair];
+    const Number scattering = seen.of[pair] * lit.of[pair] * reciprocal_plus(cosine_sum, lambert);
+    const Number area = magnitude(facing_area(areas, pair, cosine_sum));
+    sums.of[pair] = select(exceeds(scattering, least_cosine), multiply_add(area, scattering, sums.of[pair]),
+                           sums.of[pair]);
+  }
+}
+
+/// y, from the sums over all facets.
+template <class Real, class Number>
+PS_FUNCTION Real brightness(const Pose& pose, Real phase_function, const Pairs<Number>& sums) {
+  const Number sum = (sums.of[0] + sums.of[1]) + (sums.of[2] + sums.of[3]);
+  return Real(sum) * Real(pose.brightness_unit) * phase_function;
+}
+
+/// The sums over facets from which the derivatives by the global parameters follow.
+template <class Number>
+struct Gradients {
+  Vector<Number> by_earth{};  ///< ∂B/∂e'
+  Vector<Number> by_sun{};    ///< ∂B/∂s'
+  Number by_lambert{};        ///< ∂B/∂c
+};
+
+enum class Lambert : bool { held, maybe_free };
+
+/// Adds an octant facet to the gradients, and returns its terms of B folded by symmetry. ∂B/∂g_j is the sum
+/// over the octant of Y_j times the term of Y_j's symmetry.
+template <Lambert lambert_use, class Number, class Entry>
+PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, const Vector<Number>& normal,
+                                               const FacetAreas<Entry>& areas,
+                                               const Sightlines<Number>& sightlines, Number lambert) {
+  const Pairs<Number> seen = cosines(normal, sightlines.earth);
+  const Pairs<Number> lit = cosines(normal, sightlines.sun);
+  // All but `even` carry the sign of the side that faces the observer.
+  Pairs<Number> even;
+  Pairs<Number> odd;
+  Pairs<Number> by_seen;
+  Pairs<Number> by_lit;
+  PS_UNROLL
+  for (int pair = 0; pair < pair_count; ++pair) {
+    const Number cosine_sum = seen.of[pair] + lit.of[pair];
+    const Number product = seen.of[pair] * lit.of[pair];
+    // An unlit pair gets the area 0, which silences it only if the rest is finite.
+    const Number reciprocal = bounded_reciprocal(cosine_sum, least_cosine / 8);
+    const Number seeliger = product * reciprocal;
+    const Number area =
+        select(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum), Number{});
+    const Number area_over_sum = area * reciprocal;
+    const Number weight = multiply_add(area, lambert, area_over_sum);
+    const Number common_slope = area_over_sum * seeliger;
+    odd.of[pair] = weight * product;
+    even.of[pair] = magnitude(odd.of[pair]);
+    by_seen.of[pair] = multiply_add(weight, magnitude(lit.of[pair]), -common_slope);
+    by_lit.of[pair] = multiply_add(weight, magnitude(seen.of[pair]), -common_slope);
+    if constexpr (lambert_use == Lambert::maybe_free) {
+      gradients.by_lambert = multiply_add(magnitude(area), product, gradients.by_lambert);
+    }
+  }
+  add_weighted_normals(gradients.by_earth, normal, by_seen);
+  add_weighted_normals(gradients.by_sun, normal, by_lit);
+  return fold(even, odd);
+}
+
+/// How B changes as the body turns about each of its axes: Q = ∂B/∂e' × e' + ∂B/∂s' × s'.
+template <class Number>
+PS_FUNCTION Vector<Number> torque(const Gradients<Number>& gradients, const Sightlines<Number>& sightlines) {
+  const Vector<Number>& a = gradients.by_earth;
+  const Vector<Number>& e = sightlines.earth;
+  const Vector<Number>& b = gradients.by_sun;
+  const Vector<Number>& s = sightlines.sun;
+  return {multiply_add(a.y, e.z, multiply_add(-a.z, e.y, multiply_add(b.y, s.z, -b.z * s.y))),
+          multiply_add(a.z, e.x, multiply_add(-a.x, e.z, multiply_add(b.z, s.x, -b.x * s.z))),
+          multiply_add(a.x, e.y, multiply_add(-a.y, e.x, multiply_add(b.x, s.y, -b.y * s.x)))};
+}
+
+/// A point's sums over all facets, in the unit of the stored areas.
+template <class Real>
+struct FacetSums {
+  Real brightness;
+  Real by_lambert;
+  Vector<Real> torque;
+};
+
+/// A point's weighted row of the Jacobian, before the quotient rule, less its shape columns.
+template <class Real>
+struct RowEnd {
+  Real shape_factor;  ///< Turns a sum over the facets into a shape column's entry.
+  Real by_global[global_count];
+  Real residual;
+};
+
+template <class Real>
+PS_FUNCTION RowEnd<Real> row_end(const ProblemView& problem, const Pose& pose, int point,
+                                 const PosedPoint<Real>& posed, Real curve_scale,
+                                 const FacetSums<Real>& sums) {
+  const PointArrays& points = problem.points;
+  const Real weight = load<Real>(points.root_weight, point) * (curve_scale * Real(pose.brightness_unit));
+  const Real factor = weight * posed.phase_function;
+  const Real bare = weight * sums.brightness;
+  const Real phase_angle = load<Real>(points.phase_angle, point);
+  const auto& [sine, cosine] = posed.rotation;
+  const Vector<Real>& q = sums.torque;
+  const Real about_node = multiply_add(q.x, sine, q.y * cosine);
+  const Real across_node = multiply_add(q.x, cosine, -q.y * sine);
+  const Real by_amplitude = bare * posed.opposition;
+  const double width_factor =
+      pose.opposition_amplitude * pose.inverse_opposition_width * pose.inverse_opposition_width;
+  return {.shape_factor = factor,
+          .by_global = {factor * about_node,
+                        factor * multiply_add(q.z, Real(pose.cos_colatitude),
+                                              across_node * Real(-pose.sin_colatitude)),
+                        factor * q.z * load<Real>(points.time, point), by_amplitude,
+                        by_amplitude * phase_angle * Real(width_factor), bare * phase_angle,
+                        factor * sums.by_lambert * Real(pose.lambert)},
+          .residual = multiply_add(-factor, sums.brightness, load<Real>(points.observed, point))};
+}
+
+}  // namespace period_search

@@ -1,0 +1,143 @@
+#pragma once
+
+// Levenberg-Marquardt, cut where the work on the points comes in. A fit is
+//
+//   start_fit, then until it has finished: brightness of every point, judge_trial,
+//                                          Gram matrix of every segment, propose_trial.
+//
+// Each stage looks at FitState::stage to see whether it is needed.
+
+#include "fit/curve2.hpp"
+#include "fit/misfit.hpp"
+
+namespace period_search {
+
+template <class Team>
+PS_FUNCTION void start_fit(const ProblemView& problem, const Fit& fit, const double* parameters,
+                           const FitStart& start, double* scratch) {
+  for (int index = Team::member(); index < problem.coefficient_count + global_count; index += Team::members) {
+    const int global = index - problem.coefficient_count;
+    fit.trial[index] = global == pole_colatitude  ? start.spin.colatitude
+                       : global == pole_longitude ? start.spin.longitude
+                       : global == rotation_rate  ? start.spin.rotation_rate
+                                                  : parameters[index];
+  }
+  if (Team::member() == 0) {
+    *fit.state = {.convexity_weight = start.convexity_weight,
+                  .damping = problem.first_damping,
+                  .old_rms = 1e30,
+                  .gain = 1e40};
+  }
+  Team::sync();
+  prepare_trial<Team>(problem, fit, fit.trial, scratch);
+}
+
+/// Solves (H + Λ·diag H)·δ = b, and writes the parameters plus δ. Returns false if the system is singular.
+template <class Team>
+PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* matrix, double* vectors,
+                           double* trial) {
+  const Triangle triangle{problem.padded_column_count};
+  const int unknowns = problem.residual_column;
+  const double stiffening = 1 + fit.state->damping;
+  for (int column = Team::member(); column < unknowns; column += Team::members) {
+    matrix[triangle.start(column) + column] *= stiffening;
+  }
+  Team::sync();
+
+  double* inverse_pivots = vectors;
+  double* step = vectors + triangle.size;
+  if (!factorise<Team>(matrix, triangle, unknowns, inverse_pivots)) return false;
+  substitute_back<Team>(matrix, triangle, unknowns, inverse_pivots, step);
+
+  for (int index = Team::member(); index < problem.coefficient_count + global_count; index += Team::members) {
+    const int global = index - problem.coefficient_count;
+    const int column = global < 0 ? index : problem.global_column[global];
+    trial[index] = column < 0 ? fit.parameters[index] : fit.parameters[index] + step[column];
+    fit.trial[index] = trial[index];
+  }
+  Team::sync();
+  return true;
+}
+
+template <class Team>
+PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
+  const Stage stage = fit.state->stage;
+  if (stage != Stage::equations && stage != Stage::next_trial) return;
+  const Triangle triangle{problem.padded_column_count};
+  double* vectors = scratch;
+  double* trial = &scratch[2 * triangle.size];
+  double* matrix = &scratch[products_a_sweep * triangle.size];
+
+  // A rejected trial leaves the normal equations as they were, so they are kept.
+  if (stage == Stage::equations) assemble_equations<Team>(problem, fit, matrix, vectors);
+  sum_arrays<Team>(stage == Stage::equations ? fit.grams : matrix,
+                   stage == Stage::equations ? matrix : fit.grams, triangle.entry_count(), 1);
+
+  const bool regular = take_step<Team>(problem, fit, matrix, vectors, trial);
+  if (regular) prepare_trial<Team>(problem, fit, trial, matrix);
+  Team::sync();
+  if (Team::member() == 0) fit.state->stage = regular ? Stage::trial_brightness : Stage::singular_trial;
+}
+
+/// Weighs a trial's χ² against the current one. Returns whether the trial becomes current.
+PS_FUNCTION bool weigh_trial(const ProblemView& problem, const Pose& pose, double misfit, FitState& state) {
+  const Vector<double>& closure = pose.closure;
+  const double squared_closure = closure.x * closure.x + closure.y * closure.y + closure.z * closure.z;
+  const double convexity_term = state.convexity_weight * state.convexity_weight * squared_closure;
+  const double chi_square = misfit + convexity_term;
+  const bool first = state.stage == Stage::first_brightness;
+  const bool accepted = first || chi_square < state.chi_square;
+  if (accepted) {
+    state.chi_square = chi_square;
+    state.rms = sqrt((chi_square - convexity_term) / problem.observation_count);
+    state.squared_closure = squared_closure;
+    state.accepted_total_area = pose.total_area;
+  }
+  if (!first) {
+    state.damping =
+        accepted ? state.damping / problem.damping_factor : state.damping * problem.damping_factor;
+  }
+  state.total_area = pose.total_area;
+
+  const bool finite = chi_square - chi_square == 0;
+  const auto bits = finite ? __builtin_bit_cast(unsigned long long, chi_square) : 0;
+  state.wild_trials += finite ? 0 : 1;
+  state.trial_checksum = state.trial_checksum * 31U + static_cast<unsigned>(bits ^ (bits >> 32U));
+  return accepted;
+}
+
+PS_FUNCTION void count_iteration(FitState& state) {
+  constexpr double least_improvement = 1e-10;
+  if (++state.iterations == 1) state.total_area = state.accepted_total_area;
+  if (state.old_rms - state.rms > least_improvement) {
+    state.gain = state.old_rms - state.rms;
+    state.old_rms = state.rms;
+  }
+}
+
+PS_FUNCTION bool goes_on(const StopRule& stop, const FitState& state) {
+  return state.iterations < stop.least_iterations ||
+         (state.iterations < stop.most_iterations && state.gain > stop.least_gain);
+}
+
+template <class Team>
+PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit) {
+  const bool has_trial = needs_brightness(fit.state->stage);
+  if (!has_trial && fit.state->stage != Stage::singular_trial) return;
+  const double trial_misfit = has_trial ? misfit<Team>(problem, fit) : 0;
+  FitState state = *fit.state;
+  const bool accepted = has_trial && weigh_trial(problem, *fit.pose, trial_misfit, state);
+  if (accepted) {
+    for (int index = Team::member(); index < problem.coefficient_count + global_count;
+         index += Team::members) {
+      fit.parameters[index] = fit.trial[index];
+    }
+  }
+  if (state.stage != Stage::first_brightness) count_iteration(state);
+  state.stage = accepted ? Stage::equations : Stage::next_trial;
+  if (!goes_on(problem.stop, state)) state.stage = Stage::finished;
+  Team::sync();
+  if (Team::member() == 0) *fit.state = state;
+}
+
+}  // namespace period_search

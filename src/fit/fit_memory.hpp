@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstddef>
+
+#include "model/problem_view.hpp"
+
+namespace period_search {
+
+/// What a fit waits for. A stage that has nothing to do for a fit passes it by.
+enum class Stage : int {
+  first_brightness = 1,  ///< At the start parameters.
+  trial_brightness,
+  equations,       ///< The trial was accepted, and the next one needs its derivatives.
+  next_trial,      ///< From the normal equations at hand.
+  singular_trial,  ///< There is none, but the iteration counts.
+  finished,
+};
+
+PS_FUNCTION bool needs_brightness(Stage stage) {
+  return stage == Stage::first_brightness || stage == Stage::trial_brightness;
+}
+
+struct FitStart {
+  Spin spin;
+  double convexity_weight = 0;
+};
+
+struct FitState {
+  double convexity_weight = 0;
+  double chi_square = 0;  ///< With the convexity term.
+  double rms = 0;
+  double squared_closure = 0;
+  double total_area = 0;  ///< T, the dark area's denominator.
+  double accepted_total_area = 0;
+  double damping = 0;
+  double old_rms = 0;
+  double gain = 0;
+  int iterations = 0;
+  Stage stage = Stage::first_brightness;
+  int wild_trials = 0;
+  unsigned trial_checksum = 0;
+};
+
+/// What the work on each point needs of the latest trial, apart from its areas.
+struct Pose {
+  double sin_colatitude = 0;
+  double cos_colatitude = 0;
+  double sin_longitude = 0;
+  double cos_longitude = 0;
+  double rotation_rate = 0;
+  double opposition_amplitude = 0;
+  double inverse_opposition_width = 0;
+  double phase_slope = 0;
+  double lambert = 0;
+  /// The areas are stored in this unit, a power of two near their sum. So a float can hold them, whatever
+  /// the data's unit and however wild the trial.
+  double area_unit = 0;
+  double brightness_unit = 0;  ///< Turns a sum over the stored areas into B.
+  double total_area = 0;
+  Vector<double> closure{};
+};
+
+/// The lower triangle of a symmetric matrix, column by column. Every column starts at the top of its 8 × 8
+/// diagonal block, which keeps it aligned; what lies above the diagonal there means nothing.
+struct Triangle {
+  int size = 0;  ///< A multiple of `padding`.
+
+  /// How far apart a block's columns are.
+  [[nodiscard]] PS_FUNCTION int stride(int column) const { return size - (column & -padding); }
+  /// Where the column's row 0 would be.
+  [[nodiscard]] PS_FUNCTION int start(int column) const {
+    const int top = column & -padding;
+    return top * (2 * size - top + padding) / 2 + (column - top) * (size - top) - top;
+  }
+  [[nodiscard]] PS_FUNCTION int entry_count() const { return size * (size + padding) / 2; }
+};
+
+/// One fit's memory. Its record is all that remains of it at the end; the rest is its workspace.
+struct Fit {
+  FitState* state = nullptr;
+  double* parameters = nullptr;
+
+  Pose* pose = nullptr;
+  double* trial = nullptr;
+  /// [facet][pair][front, back]. The back's area is negated, so that a term knows its side by its sign.
+  double* areas = nullptr;
+  double* brightness = nullptr;    ///< y of every point.
+  double* curve_scales = nullptr;  ///< ŷ/y of every curve.
+  /// Σ rows and Σ y·rows for each part of a relative curve that lies in one segment. A curve's number plus a
+  /// segment's number tells the parts apart, since both only rise.
+  double* curve_sums = nullptr;
+  /// A Triangle for each segment. Once assembled, the normal equations replace the first.
+  double* grams = nullptr;
+};
+
+/// Where the parts of a Fit lie, counted in doubles.
+struct FitLayout {
+  static constexpr int state_size = sizeof(FitState) / sizeof(double);
+  static constexpr int pose_size = 16;
+  static_assert(sizeof(Pose) <= pose_size * sizeof(double));
+
+  int record_size = 0;
+  int areas = 0;
+  int brightness = 0;
+  int curve_scales = 0;
+  int curve_sums = 0;
+  int grams = 0;
+  int workspace_size = 0;
+
+  [[nodiscard]] PS_FUNCTION Fit fit(double* records, double* workspaces, int index) const {
+    double* record = records + static_cast<std::ptrdiff_t>(index) * record_size;
+    double* workspace = workspaces + static_cast<std::ptrdiff_t>(index) * workspace_size;
+    return {.state = reinterpret_cast<FitState*>(record),
+            .parameters = record + state_size,
+            .pose = reinterpret_cast<Pose*>(workspace),
+            .trial = workspace + pose_size,
+            .areas = workspace + areas,
+            .brightness = workspace + brightness,
+            .curve_scales = workspace + curve_scales,
+            .curve_sums = workspace + curve_sums,
+            .grams = workspace + grams};
+  }
+};
+
+/// The vectors that one sweep over the normal equations adds the products of.
+inline constexpr int products_a_sweep = 4;
+
+/// The doubles of fast memory that making a trial's areas needs.
+PS_FUNCTION int area_scratch_size(const ProblemView& problem) {
+  return symmetry_count * problem.padded_facet_count;
+}
+
+/// The same for the whole damping step: some vectors, and then the matrix or the areas.
+PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
+  return products_a_sweep * problem.padded_column_count +
+         greater(Triangle{problem.padded_column_count}.entry_count(), area_scratch_size(problem));
+}
+
+}  // namespace period_search

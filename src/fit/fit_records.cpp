@@ -1,0 +1,116 @@
+#include "fit/fit_records.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "fit/shape_slots.hpp"
+#include "formats/errors.hpp"
+#include "model/problem_tables.hpp"
+
+namespace period_search {
+namespace {
+
+FitState read_state(std::span<const double> record) {
+  FitState state;
+  std::memcpy(static_cast<void*>(&state), record.data(), sizeof state);
+  return state;
+}
+
+}  // namespace
+
+FitLayout fit_layout(const ProblemView& problem) {
+  const int parameter_count = problem.coefficient_count + global_count;
+  int size = 0;
+  const auto take = [&size](int count) {
+    constexpr int cache_line = 16;
+    return std::exchange(size, round_up(size + count, cache_line));
+  };
+  take(FitLayout::pose_size + parameter_count);
+  return {
+      .record_size = FitLayout::state_size + parameter_count,
+      .areas = take(symmetry_count * problem.padded_facet_count),
+      .brightness = take(round_up(problem.point_count, largest_tile) + padding),
+      .curve_scales = take(problem.curve_count),
+      .curve_sums = take(2 * (problem.curve_count + problem.segment_count - 1) * problem.padded_column_count),
+      .grams = take(problem.segment_count * Triangle{problem.padded_column_count}.entry_count()),
+      .workspace_size = size};
+}
+
+SlottedBasis shape_slot_basis(const Problem& problem) {
+  SlotCounts slots{};
+  for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) slots.at(symmetry) = shape_slots(symmetry);
+  const ProblemTables& tables = problem.tables();
+  return deal_into_slots(tables.basis, slots, tables.scalars.facet_count, shape_slot_stride);
+}
+
+FitStart fit_start(const Problem& problem, const FitTask& task) {
+  return {problem.start_spin(task.line, task.pole), task.convexity_weight};
+}
+
+FitStart fit_start(std::span<const double> parameters, double convexity_weight) {
+  const std::span<const double> globals = parameters.last(global_count);
+  return {{globals[pole_colatitude], globals[pole_longitude], globals[rotation_rate]}, convexity_weight};
+}
+
+ProblemView for_evaluation(ProblemView problem) {
+  problem.stop = {.least_iterations = 1, .most_iterations = 1};
+  return problem;
+}
+
+FitResult read_result(const FitTask& task, std::span<const double> record) {
+  const FitState state = read_state(record);
+  if (state.stage != Stage::finished || state.convexity_weight != task.convexity_weight) {
+    throw CheckError("the device left a fit's result unwritten");
+  }
+  return {.task = task,
+          .rms = state.rms,
+          .dark_area = 100 * std::sqrt(state.squared_closure) / state.total_area,
+          .wild_trials = state.wild_trials,
+          .trial_checksum = state.trial_checksum,
+          .parameters = record.subspan(FitLayout::state_size)};
+}
+
+Evaluation read_evaluation(const Problem& problem, std::span<const double> record,
+                           std::span<const double> equations) {
+  const FitState state = read_state(record);
+  Evaluation evaluation{
+      .chi_square = state.chi_square, .rms = state.rms, .gradient = {}, .normal_matrix = {}};
+  if (equations.empty()) return evaluation;
+
+  const ProblemView& view = problem.tables().scalars;
+  const Triangle triangle{view.padded_column_count};
+  const int first = view.size_held ? 1 : 0;
+  for (int row = first; row < view.residual_column; ++row) {
+    evaluation.gradient.push_back(equations[triangle.start(row) + view.residual_column]);
+    for (int column = first; column < view.residual_column; ++column) {
+      evaluation.normal_matrix.push_back(
+          equations[triangle.start(std::min(row, column)) + std::max(row, column)]);
+    }
+  }
+  return evaluation;
+}
+
+OperationCounts operation_counts(const Problem& problem) {
+  // Counted in pose.hpp, curve1.hpp and areas.hpp.
+  constexpr double posing = 75;
+  constexpr double facet_brightness = 42;
+  constexpr double facet_derivatives = 98;
+  constexpr double row_ending = 40;
+  constexpr double facet_areas = 230;
+  const ProblemView& view = problem.tables().scalars;
+  const double facets = view.facet_count;
+  const double columns = view.residual_column + 1;
+  OperationCounts counts{
+      .brightness = posing + facets * facet_brightness,
+      .equations = posing + row_ending + facets * (facet_derivatives + view.coefficient_count) +
+                   columns * (columns + 7) / 2,
+      .step = columns * columns * (columns + 6) / 6 + facets * (facet_areas + view.coefficient_count)};
+  const double iterations = view.stop.most_iterations;
+  counts.fit = view.point_count * ((iterations + 1) * counts.brightness + iterations / 2 * counts.equations) +
+               iterations * counts.step;
+  return counts;
+}
+
+}  // namespace period_search

@@ -1,0 +1,138 @@
+#pragma once
+
+// Gaussian elimination without pivoting, as L·D·Lᵀ. It takes no square root, since a fit with few points
+// must carry on through negative pivots. A team's lanes take rows, and a panel of columns stays in registers.
+
+#include "fit/fit_memory.hpp"
+#include "fit/team.hpp"
+
+namespace period_search {
+
+/// As many rows of some neighbouring columns as a team has lanes.
+template <class Team>
+class Panel {
+ public:
+  using Real = typename Team::Real;
+  static constexpr int columns = Team::width < padding ? Team::width : padding;
+
+  PS_FUNCTION Panel(double* matrix, Triangle triangle, int first_column, int first_row)
+      : corner_(matrix + triangle.start(first_column) + first_row),
+        stride_(triangle.stride(first_column)),
+        rows_(triangle.size - first_row) {
+    PS_UNROLL
+    for (int column = 0; column < columns; ++column) {
+      entries_[column] = Team::load(&corner_[column * stride_], rows_);
+    }
+  }
+
+  /// The lanes' rows of a vector, given its entry for the first row.
+  [[nodiscard]] PS_FUNCTION Real load(const double* vector) const { return Team::load(vector, rows_); }
+  [[nodiscard]] PS_FUNCTION Real column(int index) const { return entries_[index]; }
+
+  /// Subtracts an outer product from the columns from `first` on.
+  PS_FUNCTION void subtract(Real by_row, const double* by_column, int first = 0) {
+    const double* factors = aligned(by_column);
+    PS_UNROLL
+    for (int column = 0; column < columns; ++column) {
+      if (column >= first) entries_[column] = multiply_add(-by_row, Real(factors[column]), entries_[column]);
+    }
+  }
+
+  PS_FUNCTION void store(int column) { Team::store(&corner_[column * stride_], entries_[column], rows_); }
+
+ private:
+  Real entries_[columns];
+  double* corner_;
+  int stride_;
+  int rows_;
+};
+
+/// Brings a panel up to date with the finished columns to its left.
+template <class Team>
+PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* matrix, Triangle triangle,
+                                           const double* inverse_pivots, int first_column, int first_row) {
+  using Real = typename Team::Real;
+  for (int group = 0; group < first_column; group += Panel<Team>::columns) {
+    const double* earlier = matrix + triangle.start(group);
+    const double* inverses = aligned(inverse_pivots + group);
+    PS_UNROLL
+    for (int column = 0; column < Panel<Team>::columns; ++column) {
+      panel.subtract(panel.load(earlier + first_row) * Real(inverses[column]), earlier + first_column);
+      earlier += triangle.stride(group);
+    }
+  }
+}
+
+/// Replaces the first `unknowns` columns by those of L·D. The right-hand side is the row below them, so it is
+/// eliminated along the way. Returns false if a pivot is exactly 0.
+template <class Team>
+PS_FUNCTION bool factorise(double* matrix, Triangle triangle, int unknowns, double* inverse_pivots) {
+  using Real = typename Team::Real;
+  bool regular = true;
+  for (int first = 0; first < unknowns; first += Panel<Team>::columns) {
+    for (int row = first; row < triangle.size; row += Team::width) {
+      Panel<Team> panel(matrix, triangle, first, row);
+      eliminate_earlier_columns(panel, matrix, triangle, inverse_pivots, first, row);
+      Team::sync();
+      const double* diagonal_block = matrix + triangle.start(first) + first;
+      PS_UNROLL
+      for (int column = 0; column < Panel<Team>::columns; ++column) {
+        panel.store(column);
+        double inverse = 0;
+        if (row == first) {
+          Team::sync();
+          const double pivot = first + column < unknowns ? diagonal_block[column] : 1;
+          regular = regular && pivot != 0;
+          inverse = 1 / pivot;
+          if (Team::member() == 0) inverse_pivots[first + column] = inverse;
+        } else {
+          inverse = inverse_pivots[first + column];
+        }
+        panel.subtract(panel.column(column) * Real(inverse), diagonal_block, column + 1);
+        diagonal_block += triangle.stride(first);
+      }
+      Team::sync();
+    }
+  }
+  return regular;
+}
+
+/// Solves the factorised system. With -1 as the unknown of the right-hand side's row, every column of L·D
+/// times the solution is 0.
+template <class Team>
+PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int unknowns,
+                                 const double* inverse_pivots, double* solution) {
+  using Real = typename Team::Real;
+  constexpr int columns = Panel<Team>::columns;
+  for (int first = triangle.size - columns; first >= 0; first -= columns) {
+    const double* panel = matrix + triangle.start(first);
+    const int stride = triangle.stride(first);
+    Real products[columns] = {};
+    for (int row = first + columns; row < triangle.size; row += Team::width) {
+      const int count = triangle.size - row;
+      const Real known = Team::keep(Team::load(solution + row, count), count);
+      PS_UNROLL
+      for (int column = 0; column < columns; ++column) {
+        products[column] =
+            multiply_add(Team::load(&panel[column * stride + row], count), known, products[column]);
+      }
+    }
+    double values[columns];
+    Team::sum_each(products, values);
+    PS_UNROLL
+    for (int step = 1; step <= columns; ++step) {
+      const int column = columns - step;
+      const double* entries = aligned(&panel[column * stride + first]);
+      PS_UNROLL
+      for (int back = 1; back < step; ++back) {
+        values[column] = multiply_add(entries[columns - back], values[columns - back], values[column]);
+      }
+      const double given = first + column == unknowns ? -1 : 0;
+      values[column] = first + column < unknowns ? -values[column] * inverse_pivots[first + column] : given;
+      if (Team::member() == 0) solution[first + column] = values[column];
+    }
+    Team::sync();
+  }
+}
+
+}  // namespace period_search

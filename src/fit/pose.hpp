@@ -1,0 +1,105 @@
+#pragma once
+
+#include "fit/arithmetic.hpp"
+#include "fit/fit_memory.hpp"
+#include "fit/sine_cosine.hpp"
+
+namespace period_search {
+
+/// The directions to the Earth and the Sun, in the asteroid's own frame.
+template <class Number>
+struct Sightlines {
+  Vector<Number> earth, sun;
+};
+
+/// One observation under one pose.
+template <class Real>
+struct PosedPoint {
+  Sightlines<Real> sightlines;
+  SineCosine<Real> rotation;
+  Real opposition;  ///< exp(-α/d)
+  Real phase_function;
+};
+
+template <class Real>
+PS_FUNCTION Vector<Real> into_body_frame(const Pose& pose, const SineCosine<Real>& rotation,
+                                         const Vector<Real>& ecliptic) {
+  const Real u = multiply_add(ecliptic.x, Real(pose.cos_longitude), ecliptic.y * Real(pose.sin_longitude));
+  const Real p = multiply_add(u, Real(pose.cos_colatitude), ecliptic.z * Real(-pose.sin_colatitude));
+  const Real q = multiply_add(ecliptic.y, Real(pose.cos_longitude), ecliptic.x * Real(-pose.sin_longitude));
+  return {multiply_add(p, rotation.cosine, q * rotation.sine),
+          multiply_add(q, rotation.cosine, -p * rotation.sine),
+          multiply_add(u, Real(pose.sin_colatitude), ecliptic.z * Real(pose.cos_colatitude))};
+}
+
+/// `Real` is a double on a GPU, and on the CPU the lanes that start at `point`.
+template <class Real>
+PS_FUNCTION Real load(const double* array, int point) {
+  if constexpr (sizeof(Real) == sizeof(double)) {
+    return array[point];
+  } else {
+    return Real::load(array + point);
+  }
+}
+
+template <class Real>
+PS_FUNCTION Vector<Real> load(const Vector<const double*>& arrays, int point) {
+  return {load<Real>(arrays.x, point), load<Real>(arrays.y, point), load<Real>(arrays.z, point)};
+}
+
+template <class Real>
+PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& pose, int point) {
+  const PointArrays& points = problem.points;
+  const SineCosine<Real> rotation =
+      sine_cosine(Real(pose.rotation_rate) * load<Real>(points.time, point) + Real(problem.angle_at_epoch));
+  const Real phase_angle = load<Real>(points.phase_angle, point);
+  const Real opposition = exponential(phase_angle * Real(-pose.inverse_opposition_width));
+  return {
+      .sightlines = {into_body_frame(pose, rotation, load<Real>(points.earth, point)),
+                     into_body_frame(pose, rotation, load<Real>(points.sun, point))},
+      .rotation = rotation,
+      .opposition = opposition,
+      .phase_function = multiply_add(Real(pose.phase_slope), phase_angle,
+                                     multiply_add(Real(pose.opposition_amplitude), opposition, Real(1.0)))};
+}
+
+/// Rounds to the number type of the work on the facets.
+template <class Number, class Source>
+PS_FUNCTION Vector<Number> convert(const Vector<Source>& vector) {
+  return {Number(vector.x), Number(vector.y), Number(vector.z)};
+}
+
+template <class Number, class Source>
+PS_FUNCTION Sightlines<Number> convert(const Sightlines<Source>& sightlines) {
+  return {convert<Number>(sightlines.earth), convert<Number>(sightlines.sun)};
+}
+
+PS_FUNCTION Pose make_pose(const ProblemView& problem, const double* globals, double total_area,
+                           const Vector<double>& closure) {
+  const SineCosine<double> colatitude = sine_cosine(globals[pole_colatitude]);
+  const SineCosine<double> longitude = sine_cosine(globals[pole_longitude]);
+  const bool angles_hold = magnitude(globals[pole_colatitude]) + magnitude(globals[pole_longitude]) +
+                               magnitude(globals[rotation_rate]) * problem.longest_time <
+                           largest_angle;
+  // Beside such a Lambert term the other is lost in rounding, so the excess is a mere factor, which a float
+  // need not hold.
+  constexpr double overwhelming_lambert = 0x1p80;
+  const double lambert = exponential(globals[log_lambert]);
+  const double excess = lambert > overwhelming_lambert ? lambert * (1 / overwhelming_lambert) : 1;
+  const double area_unit = binary_unit(total_area);
+  return {.sin_colatitude = colatitude.sine,
+          .cos_colatitude = colatitude.cosine,
+          .sin_longitude = longitude.sine,
+          .cos_longitude = longitude.cosine,
+          .rotation_rate = globals[rotation_rate],
+          .opposition_amplitude = globals[opposition_amplitude],
+          .inverse_opposition_width = 1 / globals[opposition_width],
+          .phase_slope = globals[phase_slope],
+          .lambert = lambert > overwhelming_lambert ? overwhelming_lambert : lambert,
+          .area_unit = area_unit,
+          .brightness_unit = angles_hold ? area_unit * excess : not_a_number(),
+          .total_area = total_area,
+          .closure = closure};
+}
+
+}  // namespace period_search

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "fit/arithmetic.hpp"
+
+namespace period_search {
+
+/// One value for each of an octant facet's four antipodal pairs.
+template <class Number>
+struct Pairs {
+  Number of[pair_count];
+};
+
+/// One sum over an octant facet's eight images for each symmetry, with that symmetry's signs.
+template <class Number>
+struct Folded {
+  Number of[symmetry_count];
+};
+
+/// The Walsh-Hadamard butterfly. It takes values by pair to sums by symmetry, and back again.
+template <class Number>
+PS_FUNCTION Pairs<Number> butterfly(const Pairs<Number>& values) {
+  const Number upper_sum = values.of[0] + values.of[1];
+  const Number upper_difference = values.of[0] - values.of[1];
+  const Number lower_sum = values.of[2] + values.of[3];
+  const Number lower_difference = values.of[2] - values.of[3];
+  return {{upper_sum + lower_sum, upper_difference + lower_difference, upper_sum - lower_sum,
+           upper_difference - lower_difference}};
+}
+
+/// From each pair's front plus its back, and its front minus its back. The front is the one with n_z > 0.
+template <class Number>
+PS_FUNCTION Folded<Number> fold(const Pairs<Number>& even, const Pairs<Number>& odd) {
+  const Pairs<Number> low = butterfly(even);
+  const Pairs<Number> high = butterfly(odd);
+  return {{low.of[0], low.of[1], low.of[2], low.of[3], high.of[0], high.of[1], high.of[2], high.of[3]}};
+}
+
+/// The symmetries of the normal's own components.
+inline constexpr int x_symmetry = 5;
+inline constexpr int y_symmetry = 6;
+inline constexpr int z_symmetry = 4;
+
+/// n·direction for the front of each pair.
+template <class Number>
+PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Number>& direction) {
+  const Number upward = normal.z * direction.z;
+  const Number along = multiply_add(normal.y, direction.y, upward);
+  const Number against = multiply_add(-normal.y, direction.y, upward);
+  return {{tidy(multiply_add(normal.x, direction.x, along)),
+           tidy(multiply_add(-normal.x, direction.x, along)),
+           tidy(multiply_add(normal.x, direction.x, against)),
+           tidy(multiply_add(-normal.x, direction.x, against))}};
+}
+
+/// Adds Σ weight·n over the fronts of the four pairs.
+template <class Number>
+PS_FUNCTION void add_weighted_normals(Vector<Number>& sum, const Vector<Number>& normal,
+                                      const Pairs<Number>& weights) {
+  const Pairs<Number> sums = butterfly(weights);
+  sum.x = multiply_add(normal.x, sums.of[x_symmetry % pair_count], sum.x);
+  sum.y = multiply_add(normal.y, sums.of[y_symmetry % pair_count], sum.y);
+  sum.z = multiply_add(normal.z, sums.of[z_symmetry % pair_count], sum.z);
+}
+
+}  // namespace period_search

@@ -1,0 +1,26 @@
+#pragma once
+
+// The work that is not per point is written for a Team: a GPU's wave, or one CPU thread with its SIMD lanes.
+//
+//   Real, width          A value in each of `width` lanes.
+//   load(at, count)      Lane i gets at[i]. Lanes from `count` on get anything, so a CPU may read the
+//   padding. store(at, v, count)  The reverse. `count` is a multiple of `padding`. keep(v, count)       0 in
+//   the lanes from `count` on. sum(v)               Over the lanes, in a fixed order. sum_each(vs, sums) The
+//   same for several values at once. member(), members    The threads, for scalar loops: a wave's lanes, or 0
+//   and 1. sum_over_members(x) sync()               Lets each thread see what the others wrote.
+
+#include "fit/arithmetic.hpp"
+
+namespace period_search {
+
+/// A team of one lane.
+struct Solo {
+  using Real = double;
+  static constexpr int width = 1;
+
+  PS_FUNCTION static double load(const double* at, int /*count*/) { return *at; }
+  PS_FUNCTION static double keep(double value, int /*count*/) { return value; }
+  PS_FUNCTION static double sum(double value) { return value; }
+};
+
+}  // namespace period_search

@@ -1,0 +1,119 @@
+#include "model/points.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "formats/errors.hpp"
+
+namespace period_search {
+namespace {
+
+/// A shorter curve would leave most lanes idle, so one lane takes all of it.
+constexpr int least_long_curve = 16;
+
+struct DistinctPoint {
+  const Observation* row = nullptr;
+  int multiplicity = 0;
+};
+
+struct DistinctCurve {
+  const Lightcurve* source = nullptr;
+  std::vector<DistinctPoint> points;
+};
+
+Vector<double> direction(const std::array<double, 3>& position) {
+  const auto [x, y, z] = position;
+  const double length = std::sqrt(x * x + y * y + z * z);
+  return {x / length, y / length, z / length};
+}
+
+double epoch(const Workunit& workunit) {
+  if (workunit.settings.epoch > 0) return workunit.settings.epoch;
+  double earliest = std::numeric_limits<double>::infinity();
+  for (const Lightcurve& curve : workunit.curves) {
+    earliest = std::min(earliest, std::ranges::min(curve.points, {}, &Observation::julian_date).julian_date);
+  }
+  return std::trunc(earliest);
+}
+
+DistinctCurve merge_repeats(const Lightcurve& curve) {
+  std::vector<const Observation*> rows;
+  rows.reserve(curve.points.size());
+  for (const Observation& row : curve.points) rows.push_back(&row);
+  std::ranges::sort(rows, {}, [](const Observation* row) {
+    return std::tie(row->julian_date, row->brightness, row->sun, row->earth);
+  });
+  DistinctCurve merged{.source = &curve, .points = {}};
+  for (const Observation* row : rows) {
+    if (merged.points.empty() || *merged.points.back().row != *row) merged.points.push_back({row, 0});
+    ++merged.points.back().multiplicity;
+  }
+  return merged;
+}
+
+void append(Vector<std::vector<double>>& arrays, const Vector<double>& vector) {
+  arrays.x.push_back(vector.x);
+  arrays.y.push_back(vector.y);
+  arrays.z.push_back(vector.z);
+}
+
+/// The point joins the last curve in the tables.
+void append(PointTables& tables, const DistinctPoint& point, double epoch, double curve_root_weight) {
+  const double root_multiplicity = std::sqrt(point.multiplicity);
+  tables.time.push_back(point.row->julian_date - epoch);
+  append(tables.earth, direction(point.row->earth));
+  append(tables.sun, direction(point.row->sun));
+  tables.phase_angle.push_back(phase_angle(*point.row));
+  tables.multiplicity.push_back(point.multiplicity);
+  tables.root_multiplicity.push_back(root_multiplicity);
+  tables.root_weight.push_back(root_multiplicity * curve_root_weight);
+  tables.observed.push_back(tables.root_weight.back() * point.row->brightness);
+  tables.curve.push_back(static_cast<int>(tables.curves.size()) - 1);
+}
+
+}  // namespace
+
+double phase_angle(const Observation& point) {
+  const Vector<double> earth = direction(point.earth);
+  const Vector<double> sun = direction(point.sun);
+  return std::acos(std::clamp(earth.x * sun.x + earth.y * sun.y + earth.z * sun.z, -1.0, 1.0));
+}
+
+double mean_brightness(const Lightcurve& curve) {
+  double sum = 0;
+  for (const Observation& point : curve.points) sum += point.brightness;
+  return sum / static_cast<double>(curve.points.size());
+}
+
+PointTables tabulate_points(const Workunit& workunit) {
+  std::vector<DistinctCurve> curves;
+  for (const Lightcurve& curve : workunit.curves) {
+    if (curve.weight != 0) curves.push_back(merge_repeats(curve));
+  }
+  if (curves.empty()) throw InputError("every lightcurve has the weight 0");
+  const auto short_curves = std::ranges::stable_partition(
+      curves, [](const DistinctCurve& curve) { return std::ssize(curve.points) >= least_long_curve; });
+
+  PointTables tables;
+  tables.long_curve_count = static_cast<int>(curves.size() - short_curves.size());
+  const double start = epoch(workunit);
+  for (const auto& [source, points] : curves) {
+    const double mean = mean_brightness(*source);
+    const auto begin = static_cast<int>(tables.time.size());
+    tables.curves.push_back({.begin = begin,
+                             .end = begin + static_cast<int>(points.size()),
+                             .observed_sum = mean * static_cast<double>(source->points.size()),
+                             .relative = !source->calibrated});
+    for (const DistinctPoint& point : points) append(tables, point, start, std::sqrt(source->weight) / mean);
+  }
+
+  // The padding repeats a real point, so that it is finite wherever the real ones are.
+  const DistinctPoint weightless{.row = curves.back().points.back().row, .multiplicity = 0};
+  const int padded_count = round_up(tables.curves.back().end + padding, largest_tile);
+  while (std::ssize(tables.time) < padded_count) append(tables, weightless, start, 0);
+  return tables;
+}
+
+}  // namespace period_search

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "model/parameters.hpp"
+#include "model/portable.hpp"
+
+namespace period_search {
+
+template <class Number>
+struct Vector {
+  Number x, y, z;
+};
+
+/// Mirroring the mesh multiplies a basis function by ±1, in one of eight patterns. Bit 0 of a pattern says
+/// that mirroring x changes the sign, bit 1 that mirroring y does, and bit 2 that going to the antipode does.
+inline constexpr int symmetry_count = 8;
+/// An octant facet stands for four antipodal pairs. Bit 0 of a pair's number mirrors x, and bit 1 mirrors y.
+inline constexpr int pair_count = 4;
+
+/// Arrays over facets and over columns are padded to this, the widest SIMD vector.
+inline constexpr int padding = 8;
+
+struct Curve {
+  int begin = 0;  ///< Its distinct points.
+  int end = 0;
+  double observed_sum = 0;  ///< With every repeated row counted.
+  bool relative = false;
+};
+
+struct StopRule {
+  int least_iterations = 0;
+  int most_iterations = 0;
+  double least_gain = 0;  ///< Between the two counts, a fit goes on while its rms gains more than this.
+};
+
+/// One array for each property of the distinct points, which lie curve after curve. The arrays run on past
+/// the last point, with weight 0, so that a whole tile can always be read.
+struct PointArrays {
+  const double* time = nullptr;  ///< Days since the epoch.
+  Vector<const double*> earth{};
+  Vector<const double*> sun{};
+  const double* phase_angle = nullptr;
+  const double* multiplicity = nullptr;  ///< How often the row is repeated in its curve.
+  const double* root_multiplicity = nullptr;
+  const double* root_weight = nullptr;  ///< sqrt(multiplicity · w) / σ
+  const double* observed = nullptr;     ///< The brightness times `root_weight`.
+  const int* curve = nullptr;
+};
+
+/// The facets of the first octant, padded with facets of area 0.
+struct MeshArrays {
+  Vector<const double*> normal{};
+  const double* flat_area = nullptr;
+  const double* basis_by_coefficient = nullptr;  ///< [coefficient][padded facet]
+  const double* basis_by_facet = nullptr;        ///< [facet][coefficient]
+  const int* symmetry = nullptr;                 ///< Of each coefficient.
+  const int* coefficients_by_symmetry = nullptr;
+  int symmetry_end[symmetry_count] = {};  ///< Where each symmetry's run in that list ends.
+};
+
+/// A problem as the mathematics sees it, pointing into host or device memory.
+struct ProblemView {
+  PointArrays points;
+  MeshArrays mesh;
+  const Curve* curves = nullptr;  ///< The long ones first.
+
+  int observation_count = 0;  ///< N
+  int point_count = 0;        ///< Distinct points that have a weight.
+  int curve_count = 0;
+  int long_curve_count = 0;  ///< Those worth spreading over lanes.
+  /// The normal equations are summed in segments of points. The cut depends on the problem alone, which
+  /// fixes the order of every sum.
+  int segment_size = 0;
+  int segment_count = 0;
+  int facet_count = 0;  ///< In one octant.
+  int padded_facet_count = 0;
+  int coefficient_count = 0;
+
+  // The Jacobian's columns are every shape coefficient, the free global parameters, and the residual.
+  int global_column[global_count] = {};  ///< -1 for one that is held.
+  int residual_column = 0;
+  int padded_column_count = 0;
+  bool size_held = false;  ///< g_0 keeps its column, which is the brightness, but takes no step.
+
+  double angle_at_epoch = 0;
+  double longest_time = 0;
+  double least_phase_angle = 0;
+  double greatest_phase_angle = 0;
+  double greatest_root_weight = 0;  ///< sqrt(w) of the heaviest curve.
+  double first_damping = 0;
+  double damping_factor = 0;
+  StopRule stop;
+};
+
+PS_FUNCTION int segment_end(const ProblemView& problem, int segment) {
+  return lesser((segment + 1) * problem.segment_size, problem.point_count);
+}
+
+}  // namespace period_search
