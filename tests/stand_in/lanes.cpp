@@ -41,9 +41,9 @@ struct Scheduler {
   std::array<std::array<Offer, width>, 2> offers{};
 } scheduler;
 
-[[gnu::noinline, noreturn]] void resume(Fibre& fibre) { __builtin_longjmp(fibre.resume_point.data(), 1); }
+[[gnu::noipa, noreturn]] void resume(Fibre& fibre) { __builtin_longjmp(fibre.resume_point.data(), 1); }
 
-[[gnu::noinline]] void switch_between(Fibre& from, Fibre& to) {
+[[gnu::noipa]] void switch_between(Fibre& from, Fibre& to) {
   if (__builtin_setjmp(from.resume_point.data()) == 0) resume(to);
 }
 
@@ -73,7 +73,7 @@ void live() {
   }
 }
 
-[[gnu::noinline]] void start_fibre(Fibre& fibre) {
+[[gnu::noipa]] void start_fibre(Fibre& fibre) {
   // Unequal lengths keep the stacks' tops out of each other's cache sets.
   const std::size_t bytes = stack_bytes + 320 * static_cast<std::size_t>(scheduler.started);
   fibre.stack = std::make_unique_for_overwrite<std::byte[]>(bytes);

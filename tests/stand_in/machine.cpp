@@ -1,0 +1,210 @@
+#include "stand_in/machine.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <vector>
+
+#include "gpu/kernel_arguments.hpp"
+
+namespace stand_in {
+namespace {
+
+using period_search::gpu::KernelArguments;
+using period_search::gpu::LaunchShape;
+
+/// The name, VARIANT.TARGET.EXTENSION, of the built file that `image` is a copy of.
+std::string identify(const void* image) {
+  for (const auto& entry : std::filesystem::directory_iterator(GPU_IMAGE_FOLDER)) {
+    std::ifstream file(entry.path(), std::ios::binary);
+    const auto difference = std::mismatch(std::istreambuf_iterator<char>(file), {}, static_cast<const char*>(image));
+    if (entry.file_size() > 0 && difference.first == std::istreambuf_iterator<char>()) {
+      return entry.path().filename().string();
+    }
+  }
+  throw Status::invalid_image;
+}
+
+bool runs_on(const std::string& target, const Card& card) {
+  if (!card.is_nvidia() || target.starts_with("gfx")) return target == card.architecture;
+  const int built = std::stoi(target.substr(target.find('_') + 1));
+  const int own = std::stoi(card.architecture.substr(3));
+  return built <= own && (target.starts_with("compute_") || built / 10 == own / 10);
+}
+
+}  // namespace
+
+void Machine::configure() {
+  Settings settings = read_settings(nvidia_);
+  if (settings == settings_) return;
+  settings_ = std::move(settings);
+  faults_ = FaultPlan(settings_);
+}
+
+const Card& Machine::card(int ordinal) const {
+  if (ordinal < 0 || ordinal >= std::ssize(settings_.cards)) throw Status::invalid_device;
+  return settings_.cards[ordinal];
+}
+
+void Machine::require_health() const {
+  if (health_ != Status::success) throw Status{health_};
+}
+
+Module* Machine::load_module(const void* image, const Card& target) {
+  const std::filesystem::path name = std::filesystem::path(identify(image)).stem();
+  if (!runs_on(name.extension().string().substr(1), target)) throw Status::no_binary_for_gpu;
+  variant_ = name.stem().string();
+  const std::string path = STAND_IN_FOLDER "/emulated_" + variant_ + "_" + std::to_string(target.wave_width()) + ".so";
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    std::fprintf(stderr, "stand-in: %s\n", dlerror());
+    throw Status::invalid_image;
+  }
+  return &modules_.emplace_back(Module{variant_, target.wave_width(), library, {}});
+}
+
+void Machine::unload_module(Module* module) {
+  finish_all_work();
+  modules_.remove_if([&](const Module& loaded) { return &loaded == module; });
+  if (modules_.empty()) health_ = Status::success;
+}
+
+Kernel* Machine::find_kernel(Module& module, const std::string& name) const {
+  void* code = dlsym(module.library, name.c_str());
+  if (code == nullptr) throw Status::not_found;
+  const unsigned shared_bytes = (nvidia_ ? 48 : 64) * 1024;
+  return &module.kernels.try_emplace(name, Kernel{name, code, &module, shared_bytes}).first->second;
+}
+
+Address Machine::add(Allocations& allocations, std::size_t bytes) {
+  if (bytes == 0) throw Status::invalid_value;
+  auto memory = std::make_unique<GuardedMemory>(bytes);
+  const auto address = reinterpret_cast<Address>(memory->data());
+  allocations.emplace(address, std::move(memory));
+  return address;
+}
+
+bool Machine::holds(const Allocations& allocations, Address start, std::size_t bytes) {
+  const auto after = allocations.upper_bound(start);
+  if (after == allocations.begin()) return false;
+  const auto& [first, memory] = *std::prev(after);
+  return start + bytes <= first + memory->size();
+}
+
+void* Machine::device_range(Address start, std::size_t bytes) const {
+  if (!holds(device_memory_, start, bytes)) throw Status::invalid_value;
+  return reinterpret_cast<void*>(start);
+}
+
+Address Machine::allocate(std::size_t bytes) {
+  if (strikes("allocation")) throw Status::out_of_memory;
+  return add(device_memory_, bytes);
+}
+
+void Machine::release(Address address) {
+  finish_all_work();
+  device_memory_.erase(address);
+}
+
+void* Machine::allocate_pinned(std::size_t bytes) { return reinterpret_cast<void*>(add(pinned_memory_, bytes)); }
+
+void Machine::release_pinned(void* memory) {
+  finish_all_work();
+  pinned_memory_.erase(reinterpret_cast<Address>(memory));
+}
+
+void Machine::step(Stream& stream) {
+  stream.work.front()();
+  stream.work.pop_front();
+}
+
+void Machine::finish_all_work() {
+  for (Stream& stream : streams_) {
+    while (!stream.work.empty()) step(stream);
+  }
+}
+
+void Machine::destroy_stream(Stream* stream) {
+  finish_all_work();
+  streams_.remove_if([&](const Stream& known) { return &known == stream; });
+}
+
+void Machine::record(Event& event, Stream& stream) {
+  event.stream = &stream;
+  ++event.unreached_records;
+  stream.work.emplace_back([&event] {
+    event.time = std::chrono::steady_clock::now();
+    --event.unreached_records;
+  });
+}
+
+void Machine::await(const Event& event) {
+  if (!event.blocking) throw Status::invalid_value;  // A real driver would spin.
+  while (event.unreached_records > 0 && !event.stream->work.empty()) step(*event.stream);
+  if (event.unreached_records > 0) finish_all_work();
+  require_health();
+}
+
+// As in CUDA, only a copy from or to pinned memory is asynchronous.
+void Machine::upload(Address to, const void* from, std::size_t bytes, Stream& stream) {
+  void* target = device_range(to, bytes);
+  if (holds(pinned_memory_, reinterpret_cast<Address>(from), bytes)) {
+    stream.work.emplace_back([=] { std::memcpy(target, from, bytes); });
+    return;
+  }
+  std::vector<char> staged(static_cast<const char*>(from), static_cast<const char*>(from) + bytes);
+  stream.work.emplace_back([target, copy = std::move(staged)] { std::memcpy(target, copy.data(), copy.size()); });
+}
+
+void Machine::download(void* to, Address from, std::size_t bytes, Stream& stream) {
+  const void* source = device_range(from, bytes);
+  if (strikes("lost_copy")) return;
+  stream.work.emplace_back([=] { std::memcpy(to, source, bytes); });
+  if (holds(pinned_memory_, reinterpret_cast<Address>(to), bytes)) return;
+  while (!stream.work.empty()) step(stream);
+}
+
+void Machine::fill(Address to, unsigned char value, std::size_t bytes, Stream& stream) {
+  stream.work.emplace_back([=, target = device_range(to, bytes)] { std::memset(target, value, bytes); });
+}
+
+void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* arguments, Stream& stream) {
+  const bool whole_waves = shape.threads > 0 && shape.threads % kernel.module->wave_width == 0;
+  if (shape.blocks <= 0 || !whole_waves || shape.threads > 1024 ||
+      static_cast<unsigned>(shape.shared_bytes) > kernel.permitted_shared_bytes) {
+    throw Status::invalid_value;
+  }
+  if (strikes("launch")) throw Status::launch_out_of_resources;
+  stream.work.emplace_back([this, &kernel, shape, copy = *static_cast<const KernelArguments*>(arguments)] {
+    if (strikes("lost")) health_ = Status::unknown;
+    if (health_ == Status::success) run(kernel, shape, &copy);
+  });
+}
+
+void Machine::run(const Kernel& kernel, LaunchShape shape, const void* arguments) {
+  if (kernel.name == "judge_trials" && strikes("unwritten")) return;
+  auto* const run_block = reinterpret_cast<RunBlock*>(dlsym(kernel.module->library, "run_block"));
+  const GuardedMemory shared_memory(shape.shared_bytes);
+  const bool backwards = ++launches_ % 2 == 0;
+  for (int index = 0; index < shape.blocks; ++index) {
+    shared_memory.poison();
+    const Block block{.index = backwards ? shape.blocks - 1 - index : index,
+                      .threads = shape.threads,
+                      .shared_memory = shared_memory.data(),
+                      .backwards = backwards,
+                      .faulty = kernel.name == "compute_brightness" && strikes("nan_trials")};
+    if (!run_block(kernel.code, arguments, block)) {
+      std::fprintf(stderr, "stand-in: a wave of %s, block %d, diverged at a barrier or shuffle\n",
+                   kernel.name.c_str(), block.index);
+      health_ = Status::illegal_address;
+      return;
+    }
+  }
+}
+
+}  // namespace stand_in
