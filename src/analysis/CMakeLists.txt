@@ -1,1 +1,1 @@
-add_component(analysis formats)
+add_component(analysis formats search)

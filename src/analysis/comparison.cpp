@@ -116,14 +116,16 @@ Comparison compare(Lines result, const Reference& reference, Extent extent) {
   return comparison;
 }
 
+std::string Comparison::verdict() const {
+  return agrees() ? "agrees" : fmt::format("DIFFERS ({})", fmt::join(broken_rules, ", "));
+}
+
 std::string describe(const Comparison& comparison) {
   if (!comparison.agrees() && comparison.broken_rules.front() == "line count") {
-    return fmt::format("DIFFERS (line count): {} lines against {}", comparison.result_lines,
+    return fmt::format("{}: {} lines against {}", comparison.verdict(), comparison.result_lines,
                        comparison.reference_lines);
   }
-  const std::string verdict =
-      comparison.agrees() ? "agrees" : fmt::format("DIFFERS ({})", fmt::join(comparison.broken_rules, ", "));
-  return fmt::format("{}: {} lines, {} identical, {} same fit, mean rms bias {:+.1e}", verdict,
+  return fmt::format("{}: {} lines, {} identical, {} same fit, mean rms bias {:+.1e}", comparison.verdict(),
                      comparison.lines, comparison.identical, comparison.same_fit, comparison.rms_bias);
 }
 

@@ -39,6 +39,8 @@ struct Comparison {
   std::vector<std::string> broken_rules;
 
   [[nodiscard]] bool agrees() const { return broken_rules.empty(); }
+  /// "agrees", or "DIFFERS" and the broken rules.
+  [[nodiscard]] std::string verdict() const;
 };
 
 /// The lines of a search count as they would be printed.

@@ -1,8 +1,13 @@
 #include "cli/options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <string>
+
+#include "formats/errors.hpp"
+#include "formats/files.hpp"
 
 namespace period_search::cli {
 
@@ -33,6 +38,47 @@ void add_processor_options(CLI::App& command, ProcessorRequest& request) {
       .add_option("--variant", request.variant, "A GPU variant or a CPU instruction set; by default the best")
       ->type_name("NAME")
       ->group(group);
+}
+
+void add_output_option(CLI::App& command, std::filesystem::path& output) {
+  command.add_option("-o,--output", output, "Write the result here, not to standard output")
+      ->type_name("FILE");
+}
+
+void add_lines_option(CLI::App& command, int& lines) {
+  command.add_option("--lines", lines, "Stop after the first N lines of the result")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
+      ->type_name("N");
+}
+
+void add_threshold_option(CLI::App& command, std::optional<double>& k) {
+  constexpr double largest = 1e6;
+  command
+      .add_option_function<double>(
+          "-k,--k",
+          [&k](double value) {
+            if (std::isnan(value) || value < 0 || value > largest) {
+              throw CLI::ValidationError("-k", "must be from 0 to 1000000");
+            }
+            k = value;
+          },
+          "The threshold is the lowest chi-square times 1 + k * sqrt(2 / degrees of freedom); by default k "
+          "is "
+          "1, or more for few points")
+      ->type_name("K");
+}
+
+void require_output(const std::filesystem::path& output, std::span<const std::filesystem::path> others) {
+  namespace fs = std::filesystem;
+  require_writable(output);
+  if (is_stream(output)) return;
+  const fs::path file = fs::weakly_canonical(fs::absolute(output));
+  for (const fs::path& other : others) {
+    if (std::error_code ignored; fs::weakly_canonical(fs::absolute(other, ignored), ignored) == file) {
+      throw InputError("cannot write " + output.string() +
+                       ": the command also needs that file for something else");
+    }
+  }
 }
 
 }  // namespace period_search::cli

@@ -106,7 +106,6 @@ class OpenFile {
 
 /// The regular file, existing or not, that `path` leads to. Empty if it leads to a stream.
 fs::path replaceable_file(const fs::path& path) {
-  if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
   if (fs::is_other(path)) return {};
   fs::path file = fs::absolute(path);
   while (fs::is_symlink(file)) {
@@ -159,6 +158,19 @@ std::string read_file(const fs::path& path, std::size_t limit) try {
   throw InputError(fmt::format("cannot read {}: {}", path.string(), error.code().message()));
 }
 
+std::vector<fs::path> files_in(const fs::path& path, std::string_view extension) try {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(path)) {
+    if (file.extension() == extension) files.push_back(file);
+  }
+  if (files.empty()) throw InputError(fmt::format("{} holds no {} file", path.string(), extension));
+  std::ranges::sort(files);
+  return files;
+} catch (const std::system_error& error) {
+  throw InputError(fmt::format("cannot read {}: {}", path.string(), error.code().message()));
+}
+
 void replace_file(const fs::path& path, std::string_view contents) try {
   const fs::path file = replaceable_file(path);
   if (file.empty()) {
@@ -177,9 +189,16 @@ void replace_file(const fs::path& path, std::string_view contents) try {
   throw std::system_error(error.code(), "cannot write " + path.string());
 }
 
+bool is_stream(const fs::path& path) try {
+  return replaceable_file(path).empty();
+} catch (const std::system_error&) {
+  return false;
+}
+
 void require_writable(const fs::path& path) try {
   const fs::path file = replaceable_file(path);
   if (file.empty()) return;
+  // This also refuses a folder.
   if (fs::exists(file)) std::ignore = OpenFile(file, O_WRONLY);
   std::ignore = Draft(file).create();
 } catch (const std::system_error& error) {

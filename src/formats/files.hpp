@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/workunit.hpp"
 
@@ -13,10 +14,17 @@ namespace period_search {
 [[nodiscard]] std::string read_file(const std::filesystem::path& path,
                                     std::size_t limit = limits::file_bytes);
 
+/// A folder's files with this extension, by name, or else `path` itself. Throws InputError if there is none.
+[[nodiscard]] std::vector<std::filesystem::path> files_in(const std::filesystem::path& path,
+                                                          std::string_view extension);
+
 /// Whenever the program or the machine stops, the file holds either its old contents or all of the new.
 /// It keeps its owner and mode, and a symbolic link to it stays one. A device or a pipe, such as
 /// /dev/stdout, is simply written to. Throws std::system_error.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Whether `path` leads to a device, a pipe or standard output, rather than to a file that can be replaced.
+[[nodiscard]] bool is_stream(const std::filesystem::path& path);
 
 /// Throws InputError if the file is write-protected or `replace_file` has no chance. Changes nothing.
 void require_writable(const std::filesystem::path& path);
