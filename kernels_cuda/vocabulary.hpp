@@ -39,4 +39,22 @@ PS_FUNCTION float rough_reciprocal(float value) {
   return result;
 }
 
+#ifdef PS_VARIANT_TENSOR
+/// Adds the product of a 16 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.
+PS_FUNCTION void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper), "d"(lower), "d"(right));
+#else
+  asm volatile(
+      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};\n"
+      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper), "d"(lower), "d"(right));
+#endif
+}
+#endif
+
 }  // namespace period_search::vendor

@@ -36,30 +36,35 @@ PS_FUNCTION float upper_half(double value) {
                             static_cast<unsigned>(__builtin_bit_cast(unsigned long long, value) >> 32U));
 }
 
-PS_FUNCTION double from_upper_half(float half) {
-  return __builtin_bit_cast(double, static_cast<unsigned long long>(__builtin_bit_cast(unsigned, half))
-                                        << 32U);
+PS_FUNCTION double with_upper_half(double value, float half) {
+  const unsigned long long upper = __builtin_bit_cast(unsigned, half);
+  return __builtin_bit_cast(double,
+                            upper << 32U | (__builtin_bit_cast(unsigned long long, value) & 0xffffffffU));
 }
 
 PS_FUNCTION bool exceeds(double value, double threshold) { return upper_half(value) > upper_half(threshold); }
 PS_FUNCTION bool is_negative(double value) { return upper_half(value) < 0; }
 
-/// 1/|value| + addend, from a rough reciprocal. With its error e, the factor is 1 + e + e².
-PS_FUNCTION double refine_reciprocal(double value, double rough, double addend) {
-  const double half_plus_error = fma(-fabs(value), rough, 1.5);
-  return fma(rough, fma(half_plus_error, half_plus_error, 0.75), addend);
+/// For a negative value or NaN it clears just the upper half, which leaves less than 10⁻³¹³.
+PS_FUNCTION double positive_part(double value) { return with_upper_half(value, fmaxf(upper_half(value), 0)); }
+
+/// What a rough reciprocal must be multiplied by: 1 + e + e² for the error e, in two operations.
+PS_FUNCTION double reciprocal_correction(double value, double rough) {
+  const double half_plus_error = fma(-value, rough, 1.5);
+  return fma(half_plus_error, half_plus_error, 0.75);
 }
 
 /// 1/|value| + addend. A value of 0 gives no finite result.
 PS_FUNCTION double reciprocal_plus(double value, double addend) {
-  return refine_reciprocal(value, vendor::rough_reciprocal(from_upper_half(fabsf(upper_half(value)))),
-                           addend);
+  const double rough = vendor::rough_reciprocal(value);
+  return fma(fabs(rough), reciprocal_correction(value, rough), addend);
 }
 
 /// 1/|value|, or for a value below `floor` something finite under 3/floor.
 PS_FUNCTION double bounded_reciprocal(double value, double floor) {
-  const float size = fmaxf(fabsf(upper_half(value)), upper_half(floor));
-  return refine_reciprocal(value, vendor::rough_reciprocal(from_upper_half(size)), 0);
+  const double rough =
+      vendor::rough_reciprocal(with_upper_half(value, fmaxf(fabsf(upper_half(value)), upper_half(floor))));
+  return rough * reciprocal_correction(fabs(value), rough);
 }
 
 #endif

@@ -3,8 +3,11 @@
 // curve1: the brightness of a point, and its derivatives.
 //
 // Of an antipodal pair of facets at most one is both lit and seen. So the cosines μ and μ0 are computed once
-// for the pair, and their sign selects the area. The pair counts if μμ0/|μ + μ0|, which is the lesser cosine
-// whenever that is small, exceeds the threshold: one comparison instead of four.
+// for the pair, and their sign selects the area.
+//
+// The derivatives jump at the limb, so they keep the method's threshold: a pair counts if μμ0/|μ + μ0|, which
+// is the lesser cosine whenever that is small, exceeds it. B itself goes smoothly to 0 there, and takes every
+// positive term: one pair in 10⁸ adds a term that is 10⁸ times smaller than the others.
 
 #include "fit/pose.hpp"
 #include "fit/symmetry.hpp"
@@ -36,8 +39,7 @@ PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Vector<Number>& norma
     const Number cosine_sum = seen.of[pair] + lit.of[pair];
     const Number scattering = seen.of[pair] * lit.of[pair] * reciprocal_plus(cosine_sum, lambert);
     const Number area = magnitude(facing_area(areas, pair, cosine_sum));
-    sums.of[pair] = select(exceeds(scattering, least_cosine), multiply_add(area, scattering, sums.of[pair]),
-                           sums.of[pair]);
+    sums.of[pair] = multiply_add(area, positive_part(scattering), sums.of[pair]);
   }
 }
 
@@ -130,22 +132,20 @@ PS_FUNCTION RowEnd<Real> row_end(const ProblemView& problem, const Pose& pose, i
                                  const FacetSums<Real>& sums) {
   const PointArrays& points = problem.points;
   const Real weight = load<Real>(points.root_weight, point) * (curve_scale * Real(pose.brightness_unit));
-  const Real factor = weight * posed.phase_function;
+  const Real factor = weight * posed.phase.function;
   const Real bare = weight * sums.brightness;
   const Real phase_angle = load<Real>(points.phase_angle, point);
   const auto& [sine, cosine] = posed.rotation;
   const Vector<Real>& q = sums.torque;
   const Real about_node = multiply_add(q.x, sine, q.y * cosine);
   const Real across_node = multiply_add(q.x, cosine, -q.y * sine);
-  const Real by_amplitude = bare * posed.opposition;
-  const double width_factor =
-      pose.opposition_amplitude * pose.inverse_opposition_width * pose.inverse_opposition_width;
+  const Real by_amplitude = bare * posed.phase.opposition;
   return {.shape_factor = factor,
           .by_global = {factor * about_node,
                         factor * multiply_add(q.z, Real(pose.cos_colatitude),
                                               across_node * Real(-pose.sin_colatitude)),
                         factor * q.z * load<Real>(points.time, point), by_amplitude,
-                        by_amplitude * phase_angle * Real(width_factor), bare * phase_angle,
+                        by_amplitude * phase_angle * Real(width_factor(pose)), bare * phase_angle,
                         factor * sums.by_lambert * Real(pose.lambert)},
           .residual = multiply_add(-factor, sums.brightness, load<Real>(points.observed, point))};
 }

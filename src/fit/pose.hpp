@@ -12,13 +12,30 @@ struct Sightlines {
   Vector<Number> earth, sun;
 };
 
+template <class Real>
+struct Phase {
+  Real opposition;  ///< exp(-α/d)
+  Real function;    ///< 1 + a·exp(-α/d) + k·α
+};
+
+template <class Real>
+PS_FUNCTION Phase<Real> phase_at(const Pose& pose, Real angle) {
+  const Real opposition = exponential(angle * Real(-pose.inverse_opposition_width));
+  return {opposition, multiply_add(Real(pose.phase_slope), angle,
+                                   multiply_add(Real(pose.opposition_amplitude), opposition, Real(1.0)))};
+}
+
+/// The phase function's derivative by d is this times α·exp(-α/d).
+PS_FUNCTION double width_factor(const Pose& pose) {
+  return pose.opposition_amplitude * pose.inverse_opposition_width * pose.inverse_opposition_width;
+}
+
 /// One observation under one pose.
 template <class Real>
 struct PosedPoint {
   Sightlines<Real> sightlines;
   SineCosine<Real> rotation;
-  Real opposition;  ///< exp(-α/d)
-  Real phase_function;
+  Phase<Real> phase;
 };
 
 template <class Real>
@@ -52,15 +69,10 @@ PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& 
   const PointArrays& points = problem.points;
   const SineCosine<Real> rotation =
       sine_cosine(Real(pose.rotation_rate) * load<Real>(points.time, point) + Real(problem.angle_at_epoch));
-  const Real phase_angle = load<Real>(points.phase_angle, point);
-  const Real opposition = exponential(phase_angle * Real(-pose.inverse_opposition_width));
-  return {
-      .sightlines = {into_body_frame(pose, rotation, load<Real>(points.earth, point)),
-                     into_body_frame(pose, rotation, load<Real>(points.sun, point))},
-      .rotation = rotation,
-      .opposition = opposition,
-      .phase_function = multiply_add(Real(pose.phase_slope), phase_angle,
-                                     multiply_add(Real(pose.opposition_amplitude), opposition, Real(1.0)))};
+  return {.sightlines = {into_body_frame(pose, rotation, load<Real>(points.earth, point)),
+                         into_body_frame(pose, rotation, load<Real>(points.sun, point))},
+          .rotation = rotation,
+          .phase = phase_at(pose, load<Real>(points.phase_angle, point))};
 }
 
 /// Rounds to the number type of the work on the facets.

@@ -13,6 +13,10 @@
 #if defined(__CUDACC__) || defined(__clang__)
 #define PS_UNROLL_BY(count) PS_PRAGMA(unroll count)
 #define PS_UNROLL PS_PRAGMA(unroll)
+#elif defined(PS_ON_GPU) || defined(__SANITIZE_ADDRESS__)
+// Emulated or instrumented loops have conditions that GCC cannot attach the hint to.
+#define PS_UNROLL_BY(count)
+#define PS_UNROLL
 #else
 #define PS_UNROLL_BY(count) PS_PRAGMA(GCC unroll count)
 #define PS_UNROLL PS_PRAGMA(GCC unroll 16)

@@ -48,7 +48,7 @@ void compute_brightness(const Workbench& bench, int segment) {
         add_brightness(sums, facet_normal(problem, facet), facet_areas(bench.fit, facet),
                        posed[step].sightlines, lambert);
       }
-      brightness(pose, posed[step].phase_function, sums)
+      brightness(pose, posed[step].phase.function, sums)
           .store(&bench.fit.brightness[first + step * Team::width]);
     }
   }

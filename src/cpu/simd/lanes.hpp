@@ -34,6 +34,8 @@ PS_FUNCTION Lanes multiply_add(Lanes a, Lanes b, Lanes c) {
   return Lanes(simd::MulAdd(a.values, b.values, c.values));
 }
 PS_FUNCTION Lanes magnitude(Lanes a) { return Lanes(simd::Abs(a.values)); }
+/// NaN gives 0, on x86 because it is the first operand.
+PS_FUNCTION Lanes positive_part(Lanes a) { return Lanes(simd::Max(a.values, simd::Zero(Tag{}))); }
 PS_FUNCTION Lanes tidy(Lanes a) { return a; }
 
 PS_FUNCTION simd::Mask<Tag> exceeds(Lanes a, double threshold) {

@@ -1,0 +1,177 @@
+#include "gpu/gpu_backend.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <list>
+#include <utility>
+
+#include "fit/fit_records.hpp"
+#include "gpu/kernel_tables.hpp"
+#include "gpu/launch_queue.hpp"
+
+namespace period_search::gpu {
+namespace {
+
+int tunable(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }
+
+/// While one queue's kernel runs out or waits on a solve, the others keep the multiprocessors busy.
+const int queue_count = tunable("PS_QUEUES", 3);
+constexpr std::size_t slices_ahead = 2;
+
+/// Enough fits for several waves of blocks in every launch, but so few that a slow card finishes a batch,
+/// and can checkpoint, every few seconds.
+int batch_capacity(const Problem& problem, const KernelArguments& arguments, const DeviceInfo& device) {
+  const int points_a_multiprocessor = tunable("PS_POINTS", 20'000);
+  const int fits_a_multiprocessor = tunable("PS_FITS", 24);
+  const std::size_t memory_budget = std::size_t(tunable("PS_MB", 200)) << 20U;
+  const std::size_t fit_bytes =
+      sizeof(double) * (arguments.layout.workspace_size + arguments.layout.record_size);
+  const auto affordable = static_cast<int>(memory_budget / queue_count / fit_bytes);
+  const int useful =
+      std::min({device.multiprocessors * points_a_multiprocessor / arguments.problem.point_count,
+                device.multiprocessors * fits_a_multiprocessor, problem.line_count() * start_pole_count});
+  return std::max(1, std::min(affordable, useful));
+}
+
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend(Problem problem, std::shared_ptr<Device> device)
+      : device_(std::move(device)),
+        problem_(std::move(problem)),
+        first_stream_(device_->make_stream()),
+        tables_(problem_, *device_, first_stream_),
+        plan_(problem_, *device_, tables_.arguments()),
+        capacity_(batch_capacity(problem_, tables_.arguments(), device_->info())) {
+    for (int index = 0; index < queue_count; ++index) {
+      queues_.emplace_back(*device_, index == 0 ? first_stream_ : device_->make_stream(), plan_,
+                           tables_.arguments(), capacity_);
+    }
+  }
+
+  [[nodiscard]] std::size_t appetite() const override { return std::size_t{3} * queue_count * capacity_; }
+
+  void submit(std::span<const FitTask> tasks) override {
+    waiting_.insert(waiting_.end(), tasks.begin(), tasks.end());
+  }
+
+  std::vector<FitResult> advance() override {
+    for (PinnedMemory& memory : std::exchange(lent_memory_, {})) spare_memory_.push_back(std::move(memory));
+    feed_queues();
+    if (!launch_order_.empty()) {
+      launch_order_.front()->await_slice();
+      launch_order_.pop_front();
+      feed_queues();
+    }
+    return collect_results();
+  }
+
+  [[nodiscard]] double partial_progress() const override {
+    double fits = 0;
+    for (const Batch& batch : batches_) fits += batch.progress * static_cast<double>(batch.tasks.size());
+    return fits;
+  }
+
+  Evaluation evaluate(std::span<const double> parameters, double convexity_weight,
+                      Derivatives derivatives) override {
+    const bool wants_equations = derivatives == Derivatives::compute;
+    LaunchQueue& queue = queues_.front();
+    Batch& batch = batches_.emplace_back(
+        Batch{.tasks = {FitTask{}},
+              .pinned = take_memory(),
+              .step_count = wants_equations ? LaunchPlan::steps_to_assemble : LaunchPlan::steps_to_judge(0)});
+    queue.starts(batch).front() = fit_start(parameters, convexity_weight);
+    std::vector<double> equations = queue.evaluate(batch, parameters);
+    if (!wants_equations) equations.clear();
+    Evaluation evaluation = read_evaluation(problem_, queue.records(batch), equations);
+    spare_memory_.push_back(batch.pinned);
+    batches_.pop_back();
+    return evaluation;
+  }
+
+ private:
+  PinnedMemory take_memory() {
+    if (spare_memory_.empty()) {
+      return device_->allocate_pinned(LaunchQueue::pinned_bytes(tables_.arguments().layout, capacity_));
+    }
+    PinnedMemory memory = std::move(spare_memory_.back());
+    spare_memory_.pop_back();
+    return memory;
+  }
+
+  /// The waiting fits are cut into equal batches, as many for each queue, so that all end together.
+  std::size_t next_batch_size() {
+    if (batches_left_in_round_ == 0) {
+      const auto waiting = static_cast<int>(std::min(waiting_.size(), appetite()));
+      batch_size_ = divide_up(waiting, round_up(divide_up(waiting, capacity_), queue_count));
+      batches_left_in_round_ = queue_count;
+    }
+    const std::size_t size = std::min<std::size_t>(batch_size_, waiting_.size());
+    batches_left_in_round_ = size == waiting_.size() ? 0 : batches_left_in_round_ - 1;
+    return size;
+  }
+
+  void begin_batch(LaunchQueue& queue) {
+    const auto end = waiting_.begin() + static_cast<std::ptrdiff_t>(next_batch_size());
+    Batch& batch = batches_.emplace_back(
+        Batch{.tasks = {waiting_.begin(), end},
+              .pinned = take_memory(),
+              .step_count = LaunchPlan::steps_to_judge(tables_.arguments().problem.stop.most_iterations)});
+    waiting_.erase(waiting_.begin(), end);
+    std::ranges::transform(batch.tasks, queue.starts(batch).begin(),
+                           [this](const FitTask& task) { return fit_start(problem_, task); });
+    queue.begin(batch);
+  }
+
+  void feed_queues() {
+    for (std::size_t depth = 1; depth <= slices_ahead; ++depth) {
+      for (LaunchQueue& queue : queues_) {
+        if (queue.slices_in_flight() >= depth || (queue.wants_batch() && waiting_.empty())) continue;
+        if (queue.wants_batch()) begin_batch(queue);
+        queue.launch_slice();
+        launch_order_.push_back(&queue);
+      }
+    }
+  }
+
+  std::vector<FitResult> collect_results() {
+    const auto record_size = static_cast<std::size_t>(tables_.arguments().layout.record_size);
+    std::vector<FitResult> results;
+    for (; !batches_.empty() && batches_.front().done; batches_.pop_front()) {
+      const Batch& batch = batches_.front();
+      const std::span<const double> records = queues_.front().records(batch);
+      for (std::size_t fit = 0; fit < batch.tasks.size(); ++fit) {
+        results.push_back(read_result(batch.tasks[fit], records.subspan(fit * record_size, record_size)));
+      }
+      lent_memory_.push_back(batch.pinned);
+    }
+    return results;
+  }
+
+  std::shared_ptr<Device> device_;
+  Problem problem_;
+  Stream first_stream_;
+  KernelTables tables_;
+  LaunchPlan plan_;
+  int capacity_;
+
+  std::deque<FitTask> waiting_;
+  int batch_size_ = 0;
+  int batches_left_in_round_ = 0;
+  std::deque<Batch> batches_;              ///< Begun and not yet returned, in order.
+  std::vector<PinnedMemory> lent_memory_;  ///< The last results point into it.
+  std::vector<PinnedMemory> spare_memory_;
+  std::deque<LaunchQueue*> launch_order_;  ///< The queue of each slice in flight.
+  std::list<LaunchQueue> queues_;          ///< Last, so that the device rests before memory is freed.
+};
+
+}  // namespace
+}  // namespace period_search::gpu
+
+namespace period_search {
+
+std::unique_ptr<Backend> make_gpu_backend(const Problem& problem, std::shared_ptr<gpu::Device> device) {
+  return std::make_unique<gpu::GpuBackend>(problem, std::move(device));
+}
+
+}  // namespace period_search

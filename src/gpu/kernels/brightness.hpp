@@ -1,0 +1,77 @@
+#pragma once
+
+#include "fit/curve1.hpp"
+#include "gpu/kernel_arguments.hpp"
+
+namespace period_search::gpu {
+
+/// Copies the fit's areas to the start of shared memory. The caller synchronises.
+template <class Number>
+PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit, int threads) {
+  auto* areas = static_cast<Number*>(vendor::shared_memory());
+  PS_UNROLL_BY(5)
+  for (int index = vendor::thread_index(); index < area_scratch_size(problem); index += threads) {
+    areas[index] = Number(fit.areas[index]);
+  }
+  return reinterpret_cast<const FacetAreas<Number>*>(areas);
+}
+
+template <class Number>
+PS_FUNCTION Vector<Number> facet_normal(const KernelArguments& arguments, int facet) {
+  const StoredNormal<Number> stored = static_cast<const StoredNormal<Number>*>(arguments.normals)[facet];
+  return stored.vector;
+}
+
+/// Each lane takes `Count` points, which share the loads of a facet.
+template <class Number, int Count>
+PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& fit,
+                                  const FacetAreas<Number>* areas, int first_point) {
+  const int point = first_point + vendor::thread_index();
+  Sightlines<Number> sightlines[Count];
+  double phase_function[Count];
+  PS_UNROLL
+  for (int index = 0; index < Count; ++index) {
+    const auto posed = pose_point<double>(arguments.problem, *fit.pose, point + index * vendor::wave_width);
+    sightlines[index] = convert<Number>(posed.sightlines);
+    phase_function[index] = posed.phase.function;
+  }
+
+  const Number lambert(fit.pose->lambert);
+  Pairs<Number> sums[Count] = {};
+  PS_UNROLL_BY(1)
+  for (int facet = 0; facet < arguments.problem.facet_count; ++facet) {
+    const Vector<Number> normal = facet_normal<Number>(arguments, facet);
+    const FacetAreas<Number> facet_areas = areas[facet];
+    PS_UNROLL
+    for (int index = 0; index < Count; ++index) {
+      add_brightness(sums[index], normal, facet_areas, sightlines[index], lambert);
+    }
+  }
+
+  double values[Count];
+  PS_UNROLL
+  for (int index = 0; index < Count; ++index)
+    values[index] = brightness(*fit.pose, phase_function[index], sums[index]);
+  PS_UNROLL
+  for (int index = 0; index < Count; ++index)
+    fit.brightness[point + index * vendor::wave_width] = values[index];
+}
+
+template <class Number>
+PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int block) {
+  const ProblemView& problem = arguments.problem;
+  const int chunks = divide_up(problem.point_count, brightness_chunk);
+  const Fit fit = arguments.fit(block / chunks);
+  if (!needs_brightness(fit.state->stage)) return;
+  const FacetAreas<Number>* areas = share_areas<Number>(problem, fit, vendor::wave_width);
+  vendor::sync_wave();
+
+  int point = block % chunks * brightness_chunk;
+  const int end = lesser(point + brightness_chunk, problem.point_count);
+  for (; point + vendor::wave_width < end; point += 2 * vendor::wave_width) {
+    store_brightness<Number, 2>(arguments, fit, areas, point);
+  }
+  if (point < end) store_brightness<Number, 1>(arguments, fit, areas, point);
+}
+
+}  // namespace period_search::gpu

@@ -1,0 +1,84 @@
+#pragma once
+
+// The kernels of one variant. A vendor's vocabulary comes first.
+//
+// Each stage of fit/damping_step.hpp is a kernel of its own, so that each has the registers, the shared
+// memory and the share of a fit that suit it, and no launch is longer than one stage.
+
+#include "fit/damping_step.hpp"
+#include "fit/paired.hpp"
+
+#ifdef PS_VARIANT_TENSOR
+#include "kernels_cuda/tensor_gram.hpp"
+#else
+#include "gpu/kernels/plain_gram.hpp"
+#endif
+
+#ifndef GRAM_BLOCKS
+#define GRAM_BLOCKS 2
+#endif
+#ifndef BRIGHT_BLOCKS
+#define BRIGHT_BLOCKS 16
+#endif
+#ifndef STEP_BLOCKS
+#define STEP_BLOCKS 14
+#endif
+
+namespace period_search::gpu {
+
+#ifdef PS_VARIANT_PAIRED
+using PointNumber = Paired;
+#else
+using PointNumber = double;
+#endif
+
+PS_FUNCTION int block_of(const KernelArguments& arguments) {
+  return arguments.first_block + vendor::block_index();
+}
+PS_FUNCTION double* shared_scratch() { return static_cast<double*>(vendor::shared_memory()); }
+
+PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments arguments) {
+  const int fit = block_of(arguments);
+  start_fit<Wave>(arguments.problem, arguments.fit(fit), arguments.first_parameters, arguments.starts[fit],
+                  shared_scratch());
+}
+
+PS_KERNEL(vendor::wave_width, BRIGHT_BLOCKS) void compute_brightness(const KernelArguments arguments) {
+  compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
+}
+
+PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
+  judge_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)));
+}
+
+PS_KERNEL(gram_threads, GRAM_BLOCKS) void accumulate_normal_equations(const KernelArguments arguments) {
+  accumulate_gram<PointNumber, compact>(arguments, block_of(arguments));
+}
+
+PS_KERNEL(gram_threads, 2) void accumulate_wide_normal_equations(const KernelArguments arguments) {
+  accumulate_gram<PointNumber, wide>(arguments, block_of(arguments));
+}
+
+PS_KERNEL(vendor::wave_width, STEP_BLOCKS) void propose_trials(const KernelArguments arguments) {
+  propose_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+}
+
+/// Nothing but independent fused multiply-adds. The result is stored only so that they are not optimised
+/// away.
+PS_KERNEL(rate_test_threads, 4) void measure_fp64_rate(const KernelArguments arguments) {
+  constexpr int chains = 8;
+  double values[chains];
+  PS_UNROLL
+  for (int chain = 0; chain < chains; ++chain) values[chain] = vendor::thread_index() + chain;
+  PS_UNROLL_BY(16)
+  for (int step = 0; step < rate_test_operations / chains; ++step) {
+    PS_UNROLL
+    for (double& value : values) value = fma(value, 0.75, value);
+  }
+  double sum = 0;
+  PS_UNROLL
+  for (const double value : values) sum += value;
+  if (sum < 0) *arguments.records = sum;
+}
+
+}  // namespace period_search::gpu

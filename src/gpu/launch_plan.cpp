@@ -1,0 +1,38 @@
+#include "gpu/launch_plan.hpp"
+
+#include "fit/fit_records.hpp"
+
+namespace period_search::gpu {
+
+LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArguments& arguments) {
+  const ProblemView& view = arguments.problem;
+  const OperationCounts counts = operation_counts(problem);
+  const auto make_step = [&](const char* name, int blocks, int threads, int shared_words, double fit_cost) {
+    const int shared_bytes = shared_words * static_cast<int>(sizeof(double));
+    return Step{device.kernel(name, shared_bytes), blocks, threads, shared_bytes, fit_cost / blocks};
+  };
+  const int wave = device.info().wave_width;
+  const double points = view.point_count;
+  const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
+                       view.global_column[log_lambert] < 0;
+  const TileShape tile = device.variant() == Variant::tensor ? tensor_tile : plain_tile;
+  // One wave's solve leaves most lanes idle most of the time.
+  const double step_cost = 5 * counts.step;
+
+  start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
+  round_ = {make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave,
+                      area_scratch_size(view), points * counts.brightness),
+            make_step("judge_trials", 1, wave, 0, 20 * points),
+            make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
+                      view.segment_count, gram_threads, gram_shared_size(view, tile),
+                      points * counts.equations / 2),
+            make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)};
+}
+
+double LaunchPlan::fit_cost(int steps) const {
+  double cost = 0;
+  for (int index = 0; index < steps; ++index) cost += step(index).block_cost * step(index).blocks_a_fit;
+  return cost;
+}
+
+}  // namespace period_search::gpu

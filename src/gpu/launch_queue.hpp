@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "fit/backend.hpp"
+#include "gpu/launch_plan.hpp"
+
+namespace period_search::gpu {
+
+/// Fits that go through the launch plan together.
+struct Batch {
+  std::vector<FitTask> tasks;
+  PinnedMemory pinned;  ///< The fits' starts on their way in, followed by their records on their way out.
+  int step_count = 0;
+
+  int next_step = 0;
+  int next_block = 0;
+  double progress = 0;  ///< The share that the device has done.
+  bool done = false;
+};
+
+/// One stream with the device memory for one batch. It hands the plan to the device in slices of a set
+/// duration, which it learns from the slices before.
+class LaunchQueue {
+ public:
+  LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, const KernelArguments& arguments,
+              int capacity);
+  LaunchQueue(const LaunchQueue&) = delete;
+  LaunchQueue(LaunchQueue&&) = delete;
+  LaunchQueue& operator=(const LaunchQueue&) = delete;
+  LaunchQueue& operator=(LaunchQueue&&) = delete;
+  ~LaunchQueue();
+
+  [[nodiscard]] static std::size_t pinned_bytes(const FitLayout& layout, int capacity);
+  [[nodiscard]] std::span<FitStart> starts(const Batch& batch) const;
+  [[nodiscard]] std::span<double> records(const Batch& batch) const;
+
+  /// Whether all of the last batch has been handed to the device.
+  [[nodiscard]] bool wants_batch() const { return batch_ == nullptr; }
+  [[nodiscard]] std::size_t slices_in_flight() const { return slices_.size(); }
+
+  void begin(Batch& batch);
+  void launch_slice();
+  void await_slice();
+
+  /// Runs one fit for some steps from the given parameters, and fetches its record and its first Triangle.
+  std::vector<double> evaluate(Batch& batch, std::span<const double> parameters);
+
+ private:
+  struct Slice {
+    Batch* batch = nullptr;
+    Event start;
+    Event end;
+    double cost = 0;
+    bool all_fits_ran = false;
+    bool ends_batch = false;
+  };
+
+  double launch_part(double budget);
+  Event record_event();
+
+  Device& device_;
+  Stream stream_;
+  const LaunchPlan& plan_;
+  int capacity_;
+  DeviceMemory memory_;
+  KernelArguments arguments_;
+
+  Batch* batch_ = nullptr;
+  std::deque<Slice> slices_;
+  std::vector<Event> spare_events_;
+  double slice_seconds_;
+  double cost_a_second_;
+};
+
+}  // namespace period_search::gpu
