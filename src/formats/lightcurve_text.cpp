@@ -50,6 +50,7 @@ class PointReader {
       }
       if (odd_line_ && reader_->numbers_ahead(1) == 0) fail_on_odd_line();
       row.at(column) = reader_->number(column_names.at(column));
+      if (column == 1 && is_heading(row[0], row[1])) reader_->fail(truncation());
     }
     if (!odd_line_ && !reader_->at_line_end()) odd_line_ = start;
     if (odd_line_ && !points_.empty() && std::abs(row[0] - points_.back().julian_date) > century) {
@@ -61,6 +62,13 @@ class PointReader {
     return point;
   }
 
+  /// Whether the two numbers just read are rather those of the next curve's heading.
+  [[nodiscard]] bool is_heading(double count, double flag) const {
+    constexpr int coordinates = 6;
+    return (flag == 0 || flag == 1) && count == std::trunc(count) && count <= limits::points && !odd_line_ &&
+           reader_->numbers_ahead(coordinates) < coordinates;
+  }
+
   void find_number() {
     if (reader_->find_word()) return;
     if (odd_line_) fail_on_odd_line();
@@ -70,7 +78,7 @@ class PointReader {
   [[noreturn]] void fail_on_odd_line() const {
     TextReader line = odd_line_.value_or(*reader_);
     const int numbers = line.numbers_ahead(100);
-    // A weight or the next curve's heading has two.
+    // A weight's line has two.
     if (numbers == 2) line.fail(truncation());
     if (numbers > 2 && numbers != std::ssize(column_names)) {
       line.fail(fmt::format("a point has 8 numbers, but this line of curve {} has {}", curve_, numbers));
