@@ -1,1 +1,1 @@
-add_component(search formats $<TARGET_NAME_IF_EXISTS:model> $<TARGET_NAME_IF_EXISTS:cpu> $<TARGET_NAME_IF_EXISTS:gpu>)
+add_component(search formats model cpu gpu)

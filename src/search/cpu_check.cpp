@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include <fmt/format.h>
 
 #include "cpu/cpu_backend.hpp"
 #include "formats/errors.hpp"
+#include "model/problem_tables.hpp"
 
 namespace period_search {
 namespace {
@@ -51,6 +53,13 @@ std::vector<double> generic_parameters(const Problem& problem, unsigned seed) {
   return parameters;
 }
 
+double squared_brightness(const Problem& problem, const Evaluation& model) {
+  const std::vector<double>& observed = problem.tables().points.observed;
+  // A calibrated curve's model can be far brighter than the data.
+  const double misfit = std::isfinite(model.rms) ? model.rms * model.rms * problem.point_count() : 0;
+  return std::inner_product(observed.begin(), observed.end(), observed.begin(), misfit);
+}
+
 /// Holds the worst mismatch so far, as a share of its tolerance.
 class Comparison {
  public:
@@ -77,9 +86,7 @@ CpuCheck::CpuCheck(const Problem& problem, const std::string& instruction_set, u
       probe_(generic_parameters(problem, seed)),
       probe_weight_(1 / problem.squared_scale()),
       expected_(cpu_->evaluate(probe_, probe_weight_, Derivatives::compute)),
-      // The misfit of an arbitrary shape stands in for the curves' weights.
-      signal_(problem.point_count() *
-              (1 + (std::isfinite(expected_.rms) ? expected_.rms * expected_.rms : 0))) {}
+      signal_(squared_brightness(problem, expected_)) {}
 
 double CpuCheck::residual_scale(double chi_square) const {
   return std::sqrt(chi_square + least_column_share * least_column_share * signal_);
@@ -93,8 +100,7 @@ std::vector<double> CpuCheck::column_scales() const {
   }
   const std::size_t shape = slopes.size();
   slopes.resize(shape + global_count, 1);
-  const double days_observed = 0.5 / 24 * problem_.settings().step_factor / problem_.grid().frequency_step;
-  slopes[shape + rotation_rate] = days_observed;
+  slopes[shape + rotation_rate] = problem_.tables().scalars.longest_time;
   slopes[shape + opposition_width] = 1 / probe_[shape + opposition_width];
 
   const std::vector<int> free = problem_.free_parameters();

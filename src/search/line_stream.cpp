@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include "cpu/cpu_backend.hpp"
-#include "formats/errors.hpp"
 #include "search/checksum.hpp"
 
 namespace period_search {
@@ -17,7 +16,7 @@ namespace {
 
 constexpr int lines_per_gpu_rerun = 8;
 constexpr int lines_per_cpu_rerun = 32;
-constexpr int lines_per_recomputed_winner = 32;
+constexpr int lines_per_recomputed_winner = 64;
 
 // A sample of a short task would be next to nothing. So a GPU also reruns every fit of the first lines, for
 // a fixed amount of work: about 1% of a production task. A fit's solves cost about as much as 100 points.
@@ -38,6 +37,13 @@ double seconds_for(Work work) {
 }
 
 }  // namespace
+
+CheckError wrong_results(const ProcessorInfo& device, const CheckError& fault) {
+  return CheckError(fmt::format(
+      "{} computes wrongly. Undo any overclocking, check the cooling, update the driver, and then run "
+      "\"period_search self-test\". The fault: {}.",
+      device.name, fault.what()));
+}
 
 LineStream::LineStream(const Problem& problem, Processor& processor, Scrutiny scrutiny, unsigned seed)
     : problem_(problem), scrutiny_(scrutiny) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "formats/errors.hpp"
 #include "formats/result_line.hpp"
 #include "model/problem.hpp"
 #include "search/cpu_check.hpp"
@@ -28,6 +29,9 @@ struct CheckTally {
   double seconds_on_winners = 0;     ///< On the CPU, mostly while the GPU works on.
   double derivative_tolerance_used = 0;
 };
+
+/// Puts a failed check into words for the owner of the device, the remedy first.
+[[nodiscard]] CheckError wrong_results(const ProcessorInfo& device, const CheckError& fault);
 
 /// Turns lines into fits for a back end, and the fits that come back into checked lines, in order.
 /// A failed check throws CheckError, after which the stream can only be destroyed.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "formats/errors.hpp"
 #include "search/log.hpp"
 
@@ -42,12 +40,7 @@ void Search::advance() {
   try {
     step();
   } catch (const CheckError& error) {
-    if (!prepare_retry(error.what())) {
-      throw CheckError(
-          fmt::format("{} keeps computing wrongly: {}. Undo any overclocking or undervolting, check the "
-                      "cooling, update the driver, and run \"period_search self-test\".",
-                      info_.name, error.what()));
-    }
+    if (!prepare_retry(error.what())) throw wrong_results(info_, error);
   } catch (const DeviceError& error) {
     if (error.cause() != DeviceError::Cause::launch_failed || !prepare_retry(error.what())) throw;
   }

@@ -47,6 +47,9 @@ class Search {
   /// A fault casts doubt on the fits that were not sampled, so it sets this back to what was resumed.
   [[nodiscard]] const SearchState& state() const { return state_; }
   [[nodiscard]] const ProcessorInfo& processor() const { return info_; }
+  [[nodiscard]] std::size_t peak_device_bytes() const {
+    return processor_ ? processor_->peak_device_bytes() : 0;
+  }
   /// How often a fault has made the search start again.
   [[nodiscard]] int retries() const { return retries_; }
   /// Since the last fault.

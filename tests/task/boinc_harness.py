@@ -19,6 +19,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+ACCOUNT_KEY = "0123456789abcdef"
+
 
 def wait_until(condition, what, seconds=120, interval=0.1):
     """Returns the first true value of `condition()`."""
@@ -184,7 +186,7 @@ class Client:
         options += _settings(ncpus=4)
         preferences = _settings(run_if_user_active=1, run_gpu_if_user_active=1, run_on_batteries=1)
         preferences += _settings(suspend_cpu_usage=0, disk_interval=1)
-        account = _settings(master_url=project.url, authenticator="0123456789abcdef")
+        account = _settings(master_url=project.url, authenticator=ACCOUNT_KEY)
         for name, text in {
             "cc_config.xml": f"<cc_config>\n<options>\n{options}</options>\n</cc_config>\n",
             "global_prefs_override.xml": f"<global_preferences>\n{preferences}</global_preferences>\n",

@@ -1,0 +1,1 @@
+add_component(boinc_task search boinc_api pugixml)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "search/processor.hpp"
+
+namespace period_search::boinc {
+
+/// What the client has given this start of the task to compute on.
+struct Assignment {
+  bool from_client = false;
+  std::string gpu_type;  ///< "NVIDIA" or "ATI"; empty for a CPU task.
+  int gpu_number = -1;
+  int opencl_index = -1;
+  double cpus = 0;
+  std::filesystem::path data_directory;
+};
+
+/// What the volunteer asks for on the command line.
+struct Wishes {
+  ProcessorRequest request;
+  std::optional<int> hip_device;  ///< Unlike `request.device`, it overrules the client.
+};
+
+/// The client's device, unless the wishes name another back end. A GPU task never gets the CPU unasked.
+[[nodiscard]] ProcessorRequest assigned_processor(const Assignment& assignment, const Wishes& wishes);
+
+}  // namespace period_search::boinc

@@ -1,0 +1,167 @@
+#include "boinc/client.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <future>
+#include <memory>
+#include <new>
+#include <system_error>
+#include <thread>
+
+#include <boinc_api.h>
+#include <error_numbers.h>
+#include <util.h>
+
+#include "search/log.hpp"
+
+namespace period_search::boinc {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto poll_interval = 50ms;
+/// How long the work may take to save and stop. A driver that is compiling, or has hung, takes longer.
+constexpr auto grace = 600ms;
+constexpr int postponement_seconds = 600;
+constexpr int bad_workunit_status = 2;
+
+void start_library() {
+  BOINC_OPTIONS options;
+  boinc_options_defaults(options);
+  // The library would otherwise freeze or end the process from a signal handler, even inside a driver call.
+  options.direct_process_action = 0;
+  options.normal_thread_priority = 1;
+  if (const int status = boinc_init_options(&options); status != 0) {
+    throw std::runtime_error(fmt::format("the BOINC library failed to start, with code {}", status));
+  }
+}
+
+// The library itself looks for the client only every ten seconds.
+std::function<bool()> watch_process(int id) {
+#ifdef _WIN32
+  const std::shared_ptr<void> handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, id), CloseHandle);
+  // A client that runs as a service may refuse the handle.
+  return [handle] { return !handle || process_exists(handle.get()); };
+#else
+  return [id] { return id == 0 || process_exists(id); };
+#endif
+}
+
+// The library samples CPU time in a SIGALRM handler. The watching thread takes those signals: threads that
+// the work starts, a GPU driver's included, inherit this mask and are never interrupted.
+void block_alarms() {
+#ifndef _WIN32
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
+#endif
+}
+
+[[noreturn]] void finish(int status) {
+  boinc_finish(status);
+  std::_Exit(status);
+}
+
+[[noreturn]] void postpone(std::string reason) {
+  log_line("Postponed: {}", reason);
+  // The client reads the reason as one line, into 256 bytes.
+  std::ranges::replace(reason, '\n', ' ');
+  reason.resize(std::min<std::size_t>(reason.size(), 250));
+  boinc_temporary_exit(postponement_seconds, reason.c_str(), true);
+  std::_Exit(0);  // The disk has no room for the reason. The client starts the task again all the same.
+}
+
+/// Returns only if the work was interrupted.
+void conclude(std::future<Ending>& outcome) {
+  try {
+    if (outcome.get() == Ending::finished) finish(0);
+  } catch (const SettingsError& error) {
+    postpone(fmt::format("Mend the cmdline in app_config.xml: {}", error.what()));
+  } catch (const InputError& error) {
+    log_line("Bad workunit: {}", error.what());
+    finish(bad_workunit_status);
+  } catch (const std::bad_alloc&) {
+    postpone("The computer is out of memory. Close other programs, or run fewer tasks at once.");
+  } catch (const std::exception& error) {
+    postpone(error.what());
+  }
+}
+
+}  // namespace
+
+Client::Client() {
+  // The library would leave a lock file, and take over standard error.
+  if (!std::filesystem::exists(INIT_DATA_FILE)) return;
+  start_library();
+  const auto data = std::make_unique<APP_INIT_DATA>();
+  boinc_get_init_data(*data);
+  assignment_ = {.from_client = boinc_is_standalone() == 0,
+                 .gpu_type = data->gpu_type,
+                 .gpu_number = data->gpu_device_num,
+                 .opencl_index = data->gpu_opencl_dev_index,
+                 .cpus = data->ncpus,
+                 .data_directory = data->boinc_dir};
+  client_lives_ = watch_process(data->client_pid);
+  if (data->checkpoint_period > 0)
+    checkpoint_interval_ = std::chrono::duration<double>(data->checkpoint_period);
+}
+
+void Client::supervise(const std::function<Ending()>& work) {
+  std::future<Ending> outcome = std::async(std::launch::async, [&] {
+    block_alarms();
+    return work();
+  });
+  if (!assignment_.from_client) {
+    outcome.get();
+    return;
+  }
+  while (outcome.wait_for(poll_interval) != std::future_status::ready) {
+    order_ = read_order();
+    if (order_ == Order::quit || order_ == Order::abort) {
+      outcome.wait_for(grace);
+      obey_stop();
+    }
+  }
+  conclude(outcome);
+  obey_stop();
+}
+
+Client::Order Client::read_order() const {
+  BOINC_STATUS status;
+  boinc_get_status(&status);
+  if (status.abort_request != 0) return Order::abort;
+  if (status.quit_request != 0 || status.no_heartbeat != 0 || !client_lives_()) return Order::quit;
+  return status.suspended != 0 ? Order::suspend : Order::run;
+}
+
+// Without boinc_finish, so that the task can be started again. Files are replaced atomically, so it is safe
+// even if the work is still under way.
+void Client::obey_stop() const { std::_Exit(order_ == Order::abort ? EXIT_ABORTED_BY_CLIENT : 0); }
+
+std::filesystem::path Client::resolve(const char* logical_name) {
+  std::string name;
+  boinc_resolve_filename_s(logical_name, name);
+  return name;
+}
+
+bool Client::may_continue() const {
+  while (order_ == Order::suspend) std::this_thread::sleep_for(poll_interval);
+  return order_ == Order::run;
+}
+
+void Client::report_progress(double fraction_done) { boinc_fraction_done(fraction_done); }
+
+void Client::checkpoint_if_due(const std::function<void()>& save) {
+  if (assignment_.from_client) {
+    if (boinc_time_to_checkpoint() == 0) return;
+    save();
+    boinc_checkpoint_completed();
+  } else if (std::chrono::steady_clock::now() - last_checkpoint_ >= checkpoint_interval_) {
+    save();
+    last_checkpoint_ = std::chrono::steady_clock::now();
+  }
+}
+
+}  // namespace period_search::boinc

@@ -1,0 +1,1 @@
+add_test_suite(search_tests search)

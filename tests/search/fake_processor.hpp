@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cpu/cpu_backend.hpp"
+#include "formats/workunit_file.hpp"
+#include "search/search.hpp"
+
+namespace period_search::testing {
+
+/// A fit's result that owns its parameters.
+struct Fit {
+  FitResult result;
+  std::vector<double> parameters;
+
+  double& operator[](Global global) { return parameters[parameters.size() - global_count + global]; }
+};
+
+/// How a fake device behaves, and what it has been asked. It outlives the processors that follow it.
+struct Script {
+  BackendKind kind = BackendKind::cpu;
+  std::string variant = "tensor";
+  std::size_t appetite = 4;
+  std::size_t fits_a_step = 3;
+  /// Gets the start parameters with the rms that they truly have, so that the checks pass unless it errs.
+  std::function<void(Fit&)> change_fit = [](Fit&) {};
+  std::function<void(Evaluation&)> change_evaluation = [](Evaluation&) {};
+
+  std::vector<FitTask> submitted;
+  std::vector<std::size_t> queue_lengths;  ///< At each step.
+  std::vector<std::string> reopened;       ///< The variants asked for after faults.
+};
+
+/// Fits that stop before their first iteration.
+class FakeBackend final : public Backend {
+ public:
+  FakeBackend(const Problem& problem, Script& script)
+      : problem_(problem), script_(script), cpu_(make_cpu_backend(problem_, 1)) {}
+
+  [[nodiscard]] std::size_t appetite() const override { return script_.appetite; }
+  [[nodiscard]] double partial_progress() const override { return 0; }
+
+  void submit(std::span<const FitTask> tasks) override {
+    queue_.insert(queue_.end(), tasks.begin(), tasks.end());
+    script_.submitted.insert(script_.submitted.end(), tasks.begin(), tasks.end());
+  }
+
+  std::vector<FitResult> advance() override {
+    script_.queue_lengths.push_back(queue_.size());
+    fits_.assign(std::min(queue_.size(), script_.fits_a_step), {});
+    std::vector<FitResult> results;
+    for (Fit& fit : fits_) {
+      const FitTask task = fit.result.task = queue_.front();
+      queue_.pop_front();
+      fit.parameters = problem_.start_parameters(task.line, task.pole);
+      fit.result.rms = cpu_->evaluate(fit.parameters, task.convexity_weight, Derivatives::skip).rms;
+      fit.result.dark_area = 0.5;
+      script_.change_fit(fit);
+      fit.result.parameters = fit.parameters;
+      results.push_back(fit.result);
+    }
+    return results;
+  }
+
+  Evaluation evaluate(std::span<const double> parameters, double weight, Derivatives derivatives) override {
+    Evaluation evaluation = cpu_->evaluate(parameters, weight, derivatives);
+    script_.change_evaluation(evaluation);
+    return evaluation;
+  }
+
+ private:
+  Problem problem_;
+  Script& script_;
+  std::unique_ptr<Backend> cpu_;
+  std::deque<FitTask> queue_;
+  std::vector<Fit> fits_;
+};
+
+class FakeProcessor final : public Processor {
+ public:
+  explicit FakeProcessor(Script& script) : script_(script) {
+    info_.backend = script.kind;
+    info_.name = "Fake";
+    info_.variant = script.variant;
+  }
+
+  [[nodiscard]] const ProcessorInfo& info() const override { return info_; }
+  [[nodiscard]] std::unique_ptr<Backend> make_backend(const Problem& problem) override {
+    return std::make_unique<FakeBackend>(problem, script_);
+  }
+
+ private:
+  Script& script_;
+  ProcessorInfo info_;
+};
+
+inline Workunit sample(const std::string& name) {
+  return read_workunit(PROJECT_ROOT "/data/" + name + ".in");
+}
+
+inline Workunit with_lines(Workunit workunit, int lines) {
+  const PeriodGrid grid = period_grid(workunit);
+  workunit.settings.last_period = 1 / (grid.first_frequency - (lines - 0.5) * grid.frequency_step);
+  return workunit;
+}
+
+inline Problem problem_of(int lines) { return Problem(with_lines(sample("few_points"), lines)); }
+
+inline Search scripted_search(const Problem& problem, Script& script, LineRange range = {0, limits::lines},
+                              SearchState resumed = {}) {
+  return {problem, std::make_shared<FakeProcessor>(script), range, std::move(resumed),
+          [&script](const ProcessorRequest& request) {
+            script.reopened.push_back(script.variant = request.variant);
+            return std::make_shared<FakeProcessor>(script);
+          }};
+}
+
+inline SearchState finish(Search& search) {
+  while (!search.finished()) search.advance();
+  return search.state();
+}
+
+inline SearchState finish(Search&& search) { return finish(search); }
+
+}  // namespace period_search::testing

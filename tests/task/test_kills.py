@@ -1,0 +1,48 @@
+"""A task that is killed, at any moment and again and again, still ends in the same bytes."""
+
+import random
+import subprocess
+import time
+import unittest
+
+from slot import Slot, stretched, uninterrupted, workunit
+
+KILLS = 200
+TASK = stretched(workunit("few_points", iterations=2), 4)
+
+
+class Kills(unittest.TestCase):
+    def start(self, slot, threads):
+        slot.set_init_data(checkpoint_period=1e-6)
+        slot.start("--backend", "cpu", "--nthreads", str(threads))
+
+    def test_every_killed_task_ends_in_the_bytes_of_an_uninterrupted_one(self):
+        expected = uninterrupted(TASK)
+        slot = Slot(self, TASK)
+        began = time.monotonic()
+        self.start(slot, 1)
+        self.assertEqual(slot.process.wait(), 0)
+        duration = time.monotonic() - began
+
+        moments = random.Random(1)
+        kills = resumptions = 0
+        while kills < KILLS:
+            slot = Slot(self, TASK)
+            patience = duration / 2
+            while True:
+                self.start(slot, moments.choice([1, 2]))
+                try:
+                    self.assertEqual(slot.process.wait(moments.uniform(0, patience)), 0)
+                    break
+                except subprocess.TimeoutExpired:
+                    slot.kill()
+                    kills += slot.process.returncode != 0
+                    patience *= 1.05  # In case the machine has become busy.
+                    if slot.output.exists():
+                        self.assertEqual(slot.output.read_bytes(), expected)
+                finally:
+                    resumptions += "Resuming" in slot.log()
+                    self.assertNotIn("Ignoring the checkpoint", slot.log())
+            self.assertEqual(slot.output.read_bytes(), expected)
+        print(f"{kills} kills, {resumptions} starts from a checkpoint")
+        self.assertGreater(resumptions, KILLS / 4)
