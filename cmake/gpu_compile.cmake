@@ -43,7 +43,7 @@ function(compile_for_gpu result)
     # Code object version 4 loads on every HIP runtime from 5.0 on.
     add_custom_command(
       OUTPUT ${image} DEPENDS ${source} DEPFILE ${image}.d VERBATIM
-      COMMAND ${PERIOD_SEARCH_HIP_CLANG} -x hip ${common} -ffp-contract=${contract} -Wall -Wextra -Werror
+      COMMAND ${PERIOD_SEARCH_HIP_CLANG} -x hip ${common} -ffp-contract=${contract} -Wall -Wextra -Werror -Wno-pass-failed
               --cuda-device-only --no-gpu-bundle-output --offload-arch=${arg_TARGET} -mcode-object-version=4
               -nogpuinc --rocm-device-lib-path=${PERIOD_SEARCH_HIP_BITCODE}
               -Xclang -dependency-file -Xclang ${image}.d -Xclang -MT -Xclang ${image} ${source} -o ${image})

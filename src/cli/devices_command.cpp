@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include "cli/devices_report.hpp"
+#include "cli/json_output.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "cpu/cpu_backend.hpp"
@@ -16,8 +16,6 @@
 
 namespace period_search::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct DevicesOptions {
   ProcessorRequest request;
@@ -88,14 +86,16 @@ void list_devices(const DevicesOptions& options) {
   if (!options.json) print(listing.text);
   ProcessorInfo choice = choose_processor(options.request);
   choice.remark.clear();
-  const Json report{
-      {"devices", listing.devices}, {"unavailable", listing.unavailable}, {"choice", as_json(choice)}};
-  print(options.json ? report.dump(2) + '\n' : fmt::format("\nChoice: {}\n", describe(choice)));
+  if (!options.json) return print(fmt::format("\nChoice: {}\n", describe(choice)));
+  print_json({{"format_version", 1},
+              {"devices", listing.devices},
+              {"unavailable", listing.unavailable},
+              {"choice", as_json(choice)}});
 }
 
 }  // namespace
 
-nlohmann::ordered_json as_json(const ProcessorInfo& info) {
+Json as_json(const ProcessorInfo& info) {
   return {{"backend", name_of(info.backend)},
           {"device", info.device},
           {"name", info.name},

@@ -16,6 +16,7 @@
 #include "formats/errors.hpp"
 #include "gpu/architectures.hpp"
 #include "gpu/driver_device.hpp"
+#include "gpu/fp64_rate.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/survey.hpp"
 
@@ -41,14 +42,11 @@ class GpuProcessor final : public Processor {
       : info_(std::move(info)), device_(gpu::open_device(device, *gpu::variant_named(info_.variant))) {}
 
   [[nodiscard]] const ProcessorInfo& info() const override { return info_; }
-  [[nodiscard]] std::unique_ptr<Backend> make_backend([[maybe_unused]] const Problem& problem) override {
-#if __has_include("gpu/kernel_arguments.hpp") && __has_include("gpu/gpu_backend.cpp")
+  [[nodiscard]] std::unique_ptr<Backend> make_backend(const Problem& problem) override {
     return make_gpu_backend(problem, device_);
-#else
-    throw DeviceError(DeviceError::Cause::unavailable, "This build holds no GPU code.");
-#endif
   }
   [[nodiscard]] std::size_t peak_device_bytes() const override { return device_->peak_bytes(); }
+  [[nodiscard]] std::optional<double> measure_fp64_rate() override { return gpu::measure_fp64_rate(*device_); }
 
  private:
   ProcessorInfo info_;

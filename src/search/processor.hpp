@@ -46,6 +46,8 @@ class Processor {
   [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(const Problem& problem) = 0;
   /// The most GPU memory that its back ends have held at one time.
   [[nodiscard]] virtual std::size_t peak_device_bytes() const { return 0; }
+  /// FP64 multiply-adds a second. Only a GPU measures it.
+  [[nodiscard]] virtual std::optional<double> measure_fp64_rate() { return std::nullopt; }
 };
 
 /// What `open_processor` would open, found without making a context. It throws likewise.

@@ -1,6 +1,5 @@
 # Stand-ins for the vendors' libraries, which run the kernels on the CPU. README.md says how to use them.
 add_custom_target(stand_in)
-set_target_properties(stand_in PROPERTIES FOLDER_PATH ${CMAKE_CURRENT_BINARY_DIR})
 get_target_property(images gpu GPU_IMAGES)
 get_target_property(image_folder gpu GPU_IMAGE_FOLDER)
 if(NOT images OR CMAKE_CROSSCOMPILING OR WIN32)

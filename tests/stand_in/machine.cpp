@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -10,13 +11,9 @@
 #include <iterator>
 #include <vector>
 
-#include "gpu/kernel_arguments.hpp"
 
 namespace stand_in {
 namespace {
-
-using period_search::gpu::KernelArguments;
-using period_search::gpu::LaunchShape;
 
 /// The name, VARIANT.TARGET.EXTENSION, of the built file that `image` is a copy of.
 std::string identify(const void* image) {
@@ -35,6 +32,21 @@ bool runs_on(const std::string& target, const Card& card) {
   const int built = std::stoi(target.substr(target.find('_') + 1));
   const int own = std::stoi(card.architecture.substr(3));
   return built <= own && (target.starts_with("compute_") || built / 10 == own / 10);
+}
+
+/// Gives each entry of the Gram matrix that a block has just written an error of its own.
+void spoil_matrix(const KernelArguments& arguments, int block) {
+  const period_search::ProblemView& problem = arguments.problem;
+  const period_search::Fit fit = arguments.fit(block / problem.segment_count);
+  if (fit.state->stage != period_search::Stage::equations) return;
+  const period_search::Triangle triangle{problem.padded_column_count};
+  double* gram = fit.grams + block % problem.segment_count * triangle.entry_count();
+  // The residual's row, which holds the gradient, stays right.
+  for (int column = 0; column < problem.residual_column; ++column) {
+    for (int row = column; row < problem.residual_column; ++row) {
+      gram[triangle.start(column) + row] *= 1 + 1e-6 * std::sin(row + 100 * column);
+    }
+  }
 }
 
 }  // namespace
@@ -179,18 +191,22 @@ void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* argume
       static_cast<unsigned>(shape.shared_bytes) > kernel.permitted_shared_bytes) {
     throw Status::invalid_value;
   }
+  if (settings_.log_launches) {
+    std::fprintf(stderr, "stand-in: launch %s %d %d\n", kernel.name.c_str(), shape.threads, shape.shared_bytes);
+  }
   if (strikes("launch")) throw Status::launch_out_of_resources;
   stream.work.emplace_back([this, &kernel, shape, copy = *static_cast<const KernelArguments*>(arguments)] {
     if (strikes("lost")) health_ = Status::unknown;
-    if (health_ == Status::success) run(kernel, shape, &copy);
+    if (health_ == Status::success) run(kernel, shape, copy);
   });
 }
 
-void Machine::run(const Kernel& kernel, LaunchShape shape, const void* arguments) {
+void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments& arguments) {
   if (kernel.name == "judge_trials" && strikes("unwritten")) return;
   auto* const run_block = reinterpret_cast<RunBlock*>(dlsym(kernel.module->library, "run_block"));
   const GuardedMemory shared_memory(shape.shared_bytes);
   const bool backwards = ++launches_ % 2 == 0;
+  const bool wrong_matrix = kernel.name.ends_with("normal_equations") && strikes("wrong_matrix");
   for (int index = 0; index < shape.blocks; ++index) {
     shared_memory.poison();
     const Block block{.index = backwards ? shape.blocks - 1 - index : index,
@@ -198,12 +214,13 @@ void Machine::run(const Kernel& kernel, LaunchShape shape, const void* arguments
                       .shared_memory = shared_memory.data(),
                       .backwards = backwards,
                       .faulty = kernel.name == "compute_brightness" && strikes("nan_trials")};
-    if (!run_block(kernel.code, arguments, block)) {
+    if (!run_block(kernel.code, &arguments, block)) {
       std::fprintf(stderr, "stand-in: a wave of %s, block %d, diverged at a barrier or shuffle\n",
                    kernel.name.c_str(), block.index);
       health_ = Status::illegal_address;
       return;
     }
+    if (wrong_matrix) spoil_matrix(arguments, arguments.first_block + block.index);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "gpu/driver.hpp"
+#include "gpu/kernel_arguments.hpp"
 #include "stand_in/guarded_memory.hpp"
 #include "stand_in/lanes.hpp"
 #include "stand_in/settings.hpp"
@@ -17,6 +18,8 @@
 namespace stand_in {
 
 using period_search::gpu::Address;
+using period_search::gpu::KernelArguments;
+using period_search::gpu::LaunchShape;
 using period_search::gpu::Status;
 
 struct Module;
@@ -77,7 +80,7 @@ class Machine {
   void upload(Address to, const void* from, std::size_t bytes, Stream& stream);
   void download(void* to, Address from, std::size_t bytes, Stream& stream);
   void fill(Address to, unsigned char value, std::size_t bytes, Stream& stream);
-  void launch(const Kernel& kernel, period_search::gpu::LaunchShape shape, const void* arguments, Stream& stream);
+  void launch(const Kernel& kernel, LaunchShape shape, const void* arguments, Stream& stream);
 
  private:
   using Allocations = std::map<Address, std::unique_ptr<GuardedMemory>>;
@@ -86,7 +89,7 @@ class Machine {
   static bool holds(const Allocations& allocations, Address start, std::size_t bytes);
   [[nodiscard]] void* device_range(Address start, std::size_t bytes) const;
   static void step(Stream& stream);
-  void run(const Kernel& kernel, period_search::gpu::LaunchShape shape, const void* arguments);
+  void run(const Kernel& kernel, LaunchShape shape, const KernelArguments& arguments);
   bool strikes(const std::string& fault) { return faults_.strikes(fault, variant_); }
 
   bool nvidia_;

@@ -22,6 +22,7 @@ Settings read_settings(bool nvidia) {
     if (card.is_nvidia() == nvidia) settings.cards.push_back(card);
   }
   settings.driver_version = std::stoi(variable("STAND_IN_DRIVER_VERSION", nvidia ? "13000" : "60342134"));
+  settings.log_launches = !variable("STAND_IN_LOG", "").empty();
   settings.fault = variable("STAND_IN_FAULT", "");
   settings.fault_variant = variable("STAND_IN_FAULT_VARIANT", "");
   settings.fault_after = std::stol(variable("STAND_IN_FAULT_AFTER", "0"));

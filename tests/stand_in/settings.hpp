@@ -19,6 +19,7 @@ struct Card {
 struct Settings {
   std::vector<Card> cards;
   int driver_version = 0;
+  bool log_launches = false;
   std::string fault;
   std::string fault_variant;
   long fault_after = 0;
