@@ -12,6 +12,13 @@ endif()
 set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
+# Names the folder in app_info/, and the archive.
+if(WIN32)
+  set(PERIOD_SEARCH_PLATFORM windows-x86_64)
+else()
+  set(PERIOD_SEARCH_PLATFORM linux-${CMAKE_SYSTEM_PROCESSOR})
+endif()
+
 include(dependencies)
 include(components)
 

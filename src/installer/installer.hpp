@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace period_search::installer {
+
+struct Request {
+  std::filesystem::path data_directory;
+  bool dry_run = false;
+};
+
+/// The one data directory in a usual place. Throws InputError if there is none, or several.
+[[nodiscard]] std::filesystem::path find_data_directory();
+
+// Each returns a report for the volunteer. One that throws has changed nothing.
+
+/// Makes this program run the project's tasks, the queued ones included.
+[[nodiscard]] std::string install(const Request& request);
+
+/// Restores what was there before the first `install`, unless the client would then discard a task.
+[[nodiscard]] std::string uninstall(const Request& request);
+
+[[nodiscard]] std::string status(const Request& request);
+
+}  // namespace period_search::installer
