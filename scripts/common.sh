@@ -5,6 +5,7 @@ shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${PERIOD_SEARCH_TOOLS:-$HOME/.cache/period_search}
+PATH=$PATH:$tools/boinc/usr/bin:$tools/linters/bin:/usr/sbin
 
 say() { printf '== %s\n' "$*" >&2; }
 have() { command -v "$1" > /dev/null; }
