@@ -42,7 +42,7 @@ std::vector<pugi::xml_node> our_apps_entries(pugi::xml_node root) {
 
 /// A copy of the first shipped entry for that GPU type. Any other type's tasks go to the CPU.
 void append_entry(pugi::xml_node root, pugi::xml_node shipped_root, const VersionKey& version,
-                            const std::string& type) {
+                  const std::string& type) {
   const std::vector<pugi::xml_node> models = our_apps_entries(shipped_root);
   auto model = std::ranges::find(models, type, gpu_type);
   if (model == models.end()) model = std::ranges::find(models, std::string(), gpu_type);
@@ -66,7 +66,8 @@ std::vector<std::pair<VersionKey, std::string>> in_order_of_preference(pugi::xml
   }
   std::ranges::copy_if(others, std::back_inserter(versions),
                        [](const auto& version) { return version.first.app == shipped::app; });
-  std::ranges::stable_sort(versions, std::greater(), [](const auto& version) { return version.first.number; });
+  std::ranges::stable_sort(versions, std::greater(),
+                           [](const auto& version) { return version.first.number; });
   return versions;
 }
 

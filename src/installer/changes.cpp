@@ -52,7 +52,8 @@ class Draft {
 
 [[noreturn]] void give_up(const fs::path& file, std::error_code error) {
   const bool denied = error == std::errc::permission_denied || error == std::errc::operation_not_permitted;
-  throw std::runtime_error(fmt::format("cannot write {}: {}. Nothing was changed{}", file.string(), error.message(),
+  throw std::runtime_error(fmt::format("cannot write {}: {}. Nothing was changed{}", file.string(),
+                                       error.message(),
                                        denied ? fmt::format("; {}", how_to_get_permission) : ""));
 }
 

@@ -72,8 +72,8 @@ pugi::xml_document read_state(const fs::path& data_directory) {
 /// The state file is flat: what follows a <project>, up to the next one, belongs to it.
 std::vector<pugi::xml_node> elements_of(pugi::xml_node project, std::string_view name) {
   std::vector<pugi::xml_node> elements;
-  for (pugi::xml_node node = project.next_sibling(); !node.empty() && node.name() != std::string_view("project");
-       node = node.next_sibling()) {
+  for (pugi::xml_node node = project.next_sibling();
+       !node.empty() && node.name() != std::string_view("project"); node = node.next_sibling()) {
     if (node.name() == name) elements.push_back(node);
   }
   return elements;
@@ -107,7 +107,8 @@ Queue read_queue(pugi::xml_node project) {
 }
 
 /// Applies cc_config.xml. False if it keeps the app off all of the vendor's cards.
-bool apply_options(ClientGpus& gpus, const Vendor& vendor, pugi::xml_node options, const std::string& folder) {
+bool apply_options(ClientGpus& gpus, const Vendor& vendor, pugi::xml_node options,
+                   const std::string& folder) {
   if (!options.select_node("no_gpus[. != '0']").node().empty()) return false;
   for (const pugi::xpath_node& option : options.select_nodes(vendor.ignore_options)) {
     gpus.ignored.insert(option.node().text().as_int());
@@ -129,7 +130,8 @@ bool apply_options(ClientGpus& gpus, const Vendor& vendor, pugi::xml_node option
 }
 
 bool wants_work(pugi::xml_node project, const Vendor& vendor) {
-  return !project.select_node(fmt::format("no_rsc_pref[. = '{0}'] | no_rsc_ams[. = '{0}']", vendor.type).c_str());
+  return !project.select_node(
+      fmt::format("no_rsc_pref[. = '{0}'] | no_rsc_ams[. = '{0}']", vendor.type).c_str());
 }
 
 bool has_tasks(const Client& client, const Vendor& vendor) {
@@ -149,15 +151,18 @@ std::vector<ClientGpus> read_gpus(const Client& client, pugi::xml_node state, pu
     const pugi::xml_node cards = state.child("host_info").child("coprocs").child(vendor.host_element);
     // A card that is declared by hand has the vendor's element too, but with a count of 0.
     const pugi::xml_node options = config.child("cc_config").child("options");
-    const pugi::xml_node declared = options.select_node(fmt::format("coproc[type = '{}']", vendor.type).c_str()).node();
-    ClientGpus gpus{.type = vendor.type,
-                    .backend = vendor.backend,
-                    .count = std::max(cards.child("count").text().as_int(), declared.child("count").text().as_int()),
-                    .memory_bytes = cards.child("available_ram").text().as_double(),
-                    .ignored = {},
-                    .excluded = {}};
+    const pugi::xml_node declared =
+        options.select_node(fmt::format("coproc[type = '{}']", vendor.type).c_str()).node();
+    ClientGpus gpus{
+        .type = vendor.type,
+        .backend = vendor.backend,
+        .count = std::max(cards.child("count").text().as_int(), declared.child("count").text().as_int()),
+        .memory_bytes = cards.child("available_ram").text().as_double(),
+        .ignored = {},
+        .excluded = {}};
     if (apply_options(gpus, vendor, options, client.project_directory.filename().string()) &&
-        gpus.count > std::ssize(gpus.excluded) && (wants_work(project, vendor) || has_tasks(client, vendor))) {
+        gpus.count > std::ssize(gpus.excluded) &&
+        (wants_work(project, vendor) || has_tasks(client, vendor))) {
       used.push_back(std::move(gpus));
     }
   }
@@ -193,8 +198,9 @@ Client read_client(const fs::path& data_directory) {
   client.project_directory =
       data_directory / "projects" / folder_name(project.child("master_url").text().as_string(asteroids_url));
   if (!fs::is_directory(client.project_directory)) {
-    throw InputError(fmt::format("there is no {}: check the data directory, and add Asteroids@home ({}) in BOINC first",
-                                 client.project_directory.string(), asteroids_url));
+    throw InputError(
+        fmt::format("there is no {}: check the data directory, and add Asteroids@home ({}) in BOINC first",
+                    client.project_directory.string(), asteroids_url));
   }
   client.queue = read_queue(project);
   for (const pugi::xml_node version : elements_of(project, "app_version")) {

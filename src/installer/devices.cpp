@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "formats/errors.hpp"
-#include "search/self_test.hpp"
 
 namespace period_search::installer {
 namespace {
@@ -30,7 +29,8 @@ std::vector<ProcessorRequest> cards_of(const ClientGpus& gpus) try {
   const auto leave_out = [&](const std::set<int>& devices) {
     // The client numbers AMD cards through OpenCL, so there its numbers say nothing about HIP's.
     if (gpus.backend != BackendKind::cuda) return;
-    std::erase_if(cards, [&](const ProcessorRequest& card) { return devices.contains(card.device.value_or(0)); });
+    std::erase_if(cards,
+                  [&](const ProcessorRequest& card) { return devices.contains(card.device.value_or(0)); });
   };
   leave_out(gpus.ignored);
   leave_out(gpus.excluded);
@@ -39,7 +39,8 @@ std::vector<ProcessorRequest> cards_of(const ClientGpus& gpus) try {
   if (cards.size() < used && gpus.backend == BackendKind::cuda) {
     throw DeviceError(DeviceError::Cause::unavailable,
                       fmt::format("BOINC uses {} cards, but only {} can run this program; "
-                                  "`period_search devices` says why.", used, cards.size()));
+                                  "`period_search devices` says why.",
+                                  used, cards.size()));
   }
   cards.resize(std::min(cards.size(), used));
   return cards;
@@ -51,15 +52,18 @@ std::vector<ProcessorRequest> cards_of(const ClientGpus& gpus) try {
 
 std::vector<ProcessorRequest> processors_of(const Client& client) {
   std::vector<ProcessorRequest> processors{request_for(BackendKind::cpu)};
-  for (const ClientGpus& gpus : client.gpus) std::ranges::copy(cards_of(gpus), std::back_inserter(processors));
+  for (const ClientGpus& gpus : client.gpus)
+    std::ranges::copy(cards_of(gpus), std::back_inserter(processors));
   return processors;
 }
 
-std::vector<std::string> test_processors(const Client& client) {
+std::vector<std::string> test_processors(const Client& client, const ProcessorTest& test) {
   std::vector<std::string> passed;
   for (const ProcessorRequest& request : processors_of(client)) {
     try {
-      passed.push_back(describe(self_test(request).processor));
+      const std::unique_ptr<Processor> processor = open_processor(request);
+      test(*processor);
+      passed.push_back(describe(processor->info()));
     } catch (const std::runtime_error& error) {
       if (request.backend == BackendKind::cpu) throw;
       reject(request.backend, error);
@@ -69,7 +73,8 @@ std::vector<std::string> test_processors(const Client& client) {
 }
 
 // A task on a fast card computes for about 1 s and then sleeps for 2 s in boinc_finish, so it takes four to
-// keep the card busy. Each needs memory for its own driver context, so small cards, which are slow too, get two.
+// keep the card busy. Each needs memory for its own driver context, so small cards, which are slow too, get
+// two.
 double gpu_usage_for(const Client& client) {
   constexpr double memory_for_four = 5.0 * (1U << 30U);
   const bool all_large = !client.gpus.empty() && std::ranges::all_of(client.gpus, [](const ClientGpus& gpus) {

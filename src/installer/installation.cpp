@@ -22,9 +22,9 @@ void read_record(Installation& installation, const fs::path& directory, const st
   const pugi::xml_document document = parse_xml(text, file, record_root);
   const pugi::xml_node record = document.document_element();
   if (record.attribute("format").as_int() != record_format) {
-    throw InputError(fmt::format("{} has format '{}', which this version cannot read; use period_search {} or later",
-                                 file.string(), record.attribute("format").value(),
-                                 record.attribute("version").value()));
+    throw InputError(
+        fmt::format("{} has format '{}', which this version cannot read; use period_search {} or later",
+                    file.string(), record.attribute("format").value(), record.attribute("version").value()));
   }
   installation.recorded_version = record.attribute("version").value();
   for (auto& [name, original] : installation.original) {
@@ -54,7 +54,8 @@ Installation read_installation(const fs::path& project_directory) {
   if (const FileState record = read_state_of(project_directory / record_name)) {
     read_record(installation, project_directory, record->contents);
     // The volunteer may have moved on to another program by hand.
-    if (!runs_this_program(contents_of(current[app_info_name]))) original[app_info_name] = current[app_info_name];
+    if (!runs_this_program(contents_of(current[app_info_name])))
+      original[app_info_name] = current[app_info_name];
   } else if (contents_of(current[app_info_name]) == shipped::app_info) {
     unzipped = true;
     original[app_info_name].reset();

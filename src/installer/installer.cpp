@@ -22,7 +22,8 @@ std::string section(std::string_view title, const Lines& lines) {
 
 Lines describe(const Queue& queue) {
   Lines lines;
-  for (const auto& [version, tasks] : queue) lines.push_back(fmt::format("{} of {}", tasks, describe(version)));
+  for (const auto& [version, tasks] : queue)
+    lines.push_back(fmt::format("{} of {}", tasks, describe(version)));
   return lines;
 }
 
@@ -60,8 +61,9 @@ Versions versions_to_add(const Client& client, const FileText& app_info) {
   Queue foreign = discarded_by(app_info, client);
   std::erase_if(foreign, [](const auto& tasks) { return tasks.first.app == shipped::app; });
   if (!foreign.empty()) {
-    throw InputError(section("BOINC would discard these tasks of another app", describe(foreign)) +
-                     "Set the project to \"No new tasks\", let them finish, press \"Update\", and try again.");
+    throw InputError(
+        section("BOINC would discard these tasks of another app", describe(foreign)) +
+        "Set the project to \"No new tasks\", let them finish, press \"Update\", and try again.");
   }
   Versions versions;
   for (const auto& [version, tasks] : client.queue) {
@@ -102,19 +104,20 @@ Lines describe_processors(const Client& client) try {
 
 }  // namespace
 
-std::string install(const Request& request) {
+std::string install(const Request& request, const ProcessorTest& test) {
   require_stopped(request);
   const Client client = read_client(request.data_directory);
   const Installation installation = read_installation(client.project_directory);
   const FileState& old_info = installation.current.at(app_info_name);
   const FileState& old_config = installation.current.at(app_config_name);
 
-  const std::string app_info = merge_app_info(contents_of(old_info), versions_to_add(client, contents_of(old_info)));
+  const std::string app_info =
+      merge_app_info(contents_of(old_info), versions_to_add(client, contents_of(old_info)));
   // After the first installation the settings are the volunteer's to change.
   const std::string app_config = installation.recorded_version && old_config
                                      ? old_config->contents
                                      : merge_app_config(contents_of(old_config), gpu_usage_for(client));
-  const Lines tested = test_processors(client);
+  const Lines tested = test_processors(client, test);
 
   const Access folder = access_of(client.project_directory);
   const Access for_program{.owner = folder.owner, .group = folder.group, .mode = 0755};
@@ -126,8 +129,10 @@ std::string install(const Request& request) {
   changes.set(app_config_name, StoredFile{app_config, access_for(old_config, for_text)});
   changes.set(app_info_name, StoredFile{app_info, access_for(old_info, for_text)});
 
-  std::string report = section("Passed the self-test", tested) + section("Queued tasks, all kept", describe(client.queue));
-  if (request.dry_run) report += fmt::format("New {}:\n{}New {}:\n{}", app_info_name, app_info, app_config_name, app_config);
+  std::string report =
+      section("Passed the self-test", tested) + section("Queued tasks, all kept", describe(client.queue));
+  if (request.dry_run)
+    report += fmt::format("New {}:\n{}New {}:\n{}", app_info_name, app_info, app_config_name, app_config);
   return report + carry_out(changes, client, request);
 }
 
@@ -136,14 +141,16 @@ std::string uninstall(const Request& request) {
   const Client client = read_client(request.data_directory);
   const Installation installation = read_installation(client.project_directory);
   if (!installation.recorded_version && !installation.unzipped) {
-    return fmt::format("Nothing to do: this installer has left nothing in {}.\n", client.project_directory.string());
+    return fmt::format("Nothing to do: this installer has left nothing in {}.\n",
+                       client.project_directory.string());
   }
   const FileState& restored = installation.original.at(app_info_name);
   const Queue discarded = discarded_by(contents_of(restored), client);
   if (!discarded.empty() && restored != installation.current.at(app_info_name)) {
-    throw InputError(section("BOINC would discard these tasks", describe(discarded)) +
-                     "Start BOINC, set the project to \"No new tasks\", let them finish, and press \"Update\" to "
-                     "report them. Then stop BOINC and try again.");
+    throw InputError(
+        section("BOINC would discard these tasks", describe(discarded)) +
+        "Start BOINC, set the project to \"No new tasks\", let them finish, and press \"Update\" to "
+        "report them. Then stop BOINC and try again.");
   }
 
   Changes changes(client.project_directory);
@@ -160,12 +167,13 @@ std::string status(const Request& request) {
   const Client client = read_client(request.data_directory);
   const Installation installation = read_installation(client.project_directory);
   const FileText app_info = contents_of(installation.current.at(app_info_name));
-  const double gpu_usage = configured_gpu_usage(contents_of(installation.current.at(app_config_name))).value_or(1);
+  const double gpu_usage =
+      configured_gpu_usage(contents_of(installation.current.at(app_config_name))).value_or(1);
 
-  std::string report =
-      fmt::format("Project directory: {}\nBOINC: {}\nInstalled: {}\nTasks at once on each GPU: {}\n",
-                  client.project_directory.string(), client_is_running(request.data_directory) ? "running" : "stopped",
-                  describe_installed(installation), std::max(1, static_cast<int>(1 / gpu_usage)));
+  std::string report = fmt::format(
+      "Project directory: {}\nBOINC: {}\nInstalled: {}\nTasks at once on each GPU: {}\n",
+      client.project_directory.string(), client_is_running(request.data_directory) ? "running" : "stopped",
+      describe_installed(installation), std::max(1, static_cast<int>(1 / gpu_usage)));
   report += section("Processors for this program", describe_processors(client));
   report += section("Queued tasks", describe(client.queue));
   if (const Queue discarded = discarded_by(app_info, client); app_info && !discarded.empty()) {

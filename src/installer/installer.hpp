@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
+
+#include "search/processor.hpp"
 
 namespace period_search::installer {
 
@@ -10,13 +13,16 @@ struct Request {
   bool dry_run = false;
 };
 
+/// Throws if the processor computes wrongly.
+using ProcessorTest = std::function<void(Processor&)>;
+
 /// The one data directory in a usual place. Throws InputError if there is none, or several.
 [[nodiscard]] std::filesystem::path find_data_directory();
 
 // Each returns a report for the volunteer. One that throws has changed nothing.
 
 /// Makes this program run the project's tasks, the queued ones included.
-[[nodiscard]] std::string install(const Request& request);
+[[nodiscard]] std::string install(const Request& request, const ProcessorTest& test);
 
 /// Restores what was there before the first `install`, unless the client would then discard a task.
 [[nodiscard]] std::string uninstall(const Request& request);

@@ -15,13 +15,11 @@ pugi::xml_document parse_xml(std::string_view text, const std::filesystem::path&
       text.data(), text.size(), pugi::parse_default | pugi::parse_comments | pugi::parse_trim_pcdata);
   if (!result) {
     const auto line = 1 + std::ranges::count(text.substr(0, result.offset), '\n');
-    throw InputError(fmt::format("{}:{}: malformed XML ({})", file.string(), line,
-                                 result.description()));
+    throw InputError(fmt::format("{}:{}: malformed XML ({})", file.string(), line, result.description()));
   }
   const auto is_element = [](pugi::xml_node node) { return node.type() == pugi::node_element; };
   if (!document.child(root) || std::count_if(document.begin(), document.end(), is_element) != 1) {
-    throw InputError(fmt::format("{}: expected one <{}> element around everything",
-                                 file.string(), root));
+    throw InputError(fmt::format("{}: expected one <{}> element around everything", file.string(), root));
   }
   return document;
 }
