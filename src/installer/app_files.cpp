@@ -97,7 +97,8 @@ std::string merge_app_info(const FileText& existing, const Versions& more) {
   // The client reads from the top, so an app and its files must come before the entries that name them.
   root.remove_child(declaration_of(root, shipped::program));
   root.prepend_copy(shipped_root.child("file_info"));
-  if (!named_child(root, "app", shipped::app)) root.prepend_copy(shipped_root.child("app"));
+  const pugi::xml_node app = named_child(root, "app", shipped::app);
+  app.empty() ? root.prepend_copy(shipped_root.child("app")) : root.prepend_move(app);
 
   const std::vector<pugi::xml_node> old_entries = our_apps_entries(root);
   Versions others = more;

@@ -95,7 +95,7 @@ std::string describe_installed(const Installation& installation) {
 Lines describe_processors(const Client& client) try {
   Lines lines;
   for (const ProcessorRequest& request : processors_of(client)) {
-    lines.push_back(describe(open_processor(request)->info()));
+    lines.push_back(describe(choose_processor(request)));
   }
   return lines;
 } catch (const DeviceError& error) {
