@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
-#include <optional>
+#include <span>
 
 #include "analysis/quantile.hpp"
 #include "formats/errors.hpp"
@@ -14,10 +15,14 @@
 namespace period_search {
 namespace {
 
+using Lines = std::span<const ResultLine>;
+
 /// Fits drift a step or two from where they start, so a narrower seam cannot be told from a perfect one.
 constexpr double seam_steps = 3;
 /// For the same reason, a shorter result says little about its step.
 constexpr std::size_t lines_for_own_step = 50;
+/// No run of fits drifts this far.
+constexpr double jump_steps = 30;
 
 ResultLine with_pole_on_sphere(ResultLine line) {
   line.latitude = std::remainder(line.latitude, 360);
@@ -32,9 +37,9 @@ ResultLine with_pole_on_sphere(ResultLine line) {
   return line;
 }
 
-/// The frequency steps that lines half a result apart imply.
-std::vector<double> step_estimates(const std::vector<ResultLine>& lines) {
-  const std::size_t lag = (lines.size() + 1) / 2;
+/// The frequency steps that lines this far apart imply.
+std::vector<double> step_estimates(Lines lines, std::size_t longest_lag) {
+  const std::size_t lag = std::min((lines.size() + 1) / 2, longest_lag);
   std::vector<double> steps;
   for (std::size_t line = 0; line + lag < lines.size(); ++line) {
     if (!has_fit(lines[line]) || !has_fit(lines[line + lag])) continue;
@@ -44,37 +49,74 @@ std::vector<double> step_estimates(const std::vector<ResultLine>& lines) {
   return steps;
 }
 
-double common_step(const std::vector<NamedResult>& results, const std::vector<ResultLine>& fits) {
+double common_step(const std::vector<NamedResult>& results, Lines fits) {
   std::vector<double> steps;
   for (const NamedResult& result : results) {
-    const std::vector<double> more = step_estimates(result.lines);
-    steps.insert(steps.end(), more.begin(), more.end());
+    std::ranges::copy(step_estimates(result.lines, lines_for_own_step), std::back_inserter(steps));
   }
   if (!steps.empty()) return median(std::move(steps));
   return (1 / fits.front().period - 1 / fits.back().period) / static_cast<double>(fits.size());
 }
 
+/// The frequency at which these lines' grid starts. NaN if none has a fit.
+double first_frequency(Lines lines, double step) {
+  std::vector<double> starts;
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    if (has_fit(lines[line])) starts.push_back(1 / lines[line].period + static_cast<double>(line) * step);
+  }
+  return starts.empty() ? std::numeric_limits<double>::quiet_NaN() : median(std::move(starts));
+}
+
+/// A file may be several results end to end, in any order. They part where the frequency jumps for good.
+std::vector<Lines> unbroken_runs(Lines lines, double step) {
+  constexpr std::size_t witnesses = 9;
+  const double least_jump = jump_steps * step;
+  const auto jumps_at = [&](std::size_t line) {
+    if (!has_fit(lines[line - 1]) || !has_fit(lines[line])) return false;
+    if (std::abs(1 / lines[line - 1].period - 1 / lines[line].period) <= least_jump) return false;
+    const double before =
+        first_frequency(lines.subspan(line - witnesses, witnesses), step) - witnesses * step;
+    return std::abs(before - first_frequency(lines.subspan(line, witnesses), step)) > least_jump;
+  };
+  std::vector<Lines> runs;
+  std::size_t first = 0;
+  for (std::size_t line = witnesses; line + witnesses <= lines.size(); ++line) {
+    if (line - first < witnesses || !jumps_at(line)) continue;
+    runs.push_back(lines.subspan(first, line - first));
+    first = line;
+  }
+  runs.push_back(lines.subspan(first));
+  return runs;
+}
+
 struct Coverage {
   const NamedResult* result = nullptr;
-  double highest = 0;  ///< The frequencies of its first line and its last.
+  Lines lines;
+  double highest = 0;  ///< The frequencies of the first line and the last.
   double lowest = 0;
   double step = 0;
 };
 
-/// Empty for a result without any fit, which could lie anywhere.
-std::optional<Coverage> coverage_of(const NamedResult& result, double step, double lowest_fitted) {
-  if (std::vector<double> steps = step_estimates(result.lines); 2 * steps.size() >= lines_for_own_step) {
-    step = median(std::move(steps));
+double own_step(Lines lines, std::size_t longest_lag, double common) {
+  std::vector<double> steps = step_estimates(lines, longest_lag);
+  return 2 * steps.size() >= lines_for_own_step ? median(std::move(steps)) : common;
+}
+
+/// By falling frequency. Lines without any fit could lie anywhere, and cover nothing.
+std::vector<Coverage> coverages_of(const std::vector<NamedResult>& results, const Periodogram& periodogram) {
+  std::vector<Coverage> coverages;
+  for (const NamedResult& result : results) {
+    const double rough_step = own_step(result.lines, lines_for_own_step, periodogram.frequency_step);
+    for (const Lines run : unbroken_runs(result.lines, rough_step)) {
+      const double step = own_step(run, run.size(), rough_step);
+      const double highest = first_frequency(run, step);
+      if (std::isnan(highest)) continue;
+      const double lowest = highest - static_cast<double>(run.size() - 1) * step;
+      coverages.push_back({&result, run, highest, std::max(lowest, 1 / periodogram.periods().to), step});
+    }
   }
-  std::vector<double> starts;
-  for (std::size_t line = 0; line < result.lines.size(); ++line) {
-    const ResultLine& fit = result.lines[line];
-    if (has_fit(fit)) starts.push_back(1 / fit.period + static_cast<double>(line) * step);
-  }
-  if (starts.empty()) return std::nullopt;
-  const double highest = median(std::move(starts));
-  const double lowest = highest - static_cast<double>(result.lines.size() - 1) * step;
-  return Coverage{&result, highest, std::max(lowest, lowest_fitted), step};
+  std::ranges::stable_sort(coverages, std::greater{}, &Coverage::highest);
+  return coverages;
 }
 
 void find_seams(const std::vector<Coverage>& coverages, Periodogram& periodogram) {
@@ -86,7 +128,7 @@ void find_seams(const std::vector<Coverage>& coverages, Periodogram& periodogram
       const std::string& before = farthest->result->name;
       if (missing > seam_steps * step) {
         periodogram.gaps.push_back({{1 / farthest->lowest, 1 / next.highest}, before, next.result->name});
-      } else if (missing < -seam_steps * step || next.result->lines == farthest->result->lines) {
+      } else if (missing < -seam_steps * step || std::ranges::equal(next.lines, farthest->lines)) {
         const PeriodRange both{1 / next.highest, 1 / std::max(farthest->lowest, next.lowest)};
         periodogram.overlaps.push_back({both, before, next.result->name});
       }
@@ -96,9 +138,9 @@ void find_seams(const std::vector<Coverage>& coverages, Periodogram& periodogram
 }
 
 /// N, from χ² = rms²·N.
-double point_count(const NamedResult& result) {
+double point_count(Lines lines) {
   std::vector<double> counts;
-  for (const ResultLine& line : result.lines) {
+  for (const ResultLine& line : lines) {
     if (has_fit(line) && line.rms > 0) counts.push_back(line.chi_square / (line.rms * line.rms));
   }
   return counts.empty() ? 0 : std::min<double>(std::round(median(std::move(counts))), limits::points);
@@ -106,10 +148,10 @@ double point_count(const NamedResult& result) {
 
 int common_point_count(const std::vector<Coverage>& coverages) {
   const NamedResult& first = *coverages.front().result;
-  const double points = point_count(first);
+  const double points = point_count(coverages.front().lines);
   for (const Coverage& coverage : coverages) {
     // The allowance is for the six printed decimals of a small rms.
-    if (const double other = point_count(*coverage.result); std::abs(other - points) > 0.005 * points) {
+    if (const double other = point_count(coverage.lines); std::abs(other - points) > 0.005 * points) {
       throw InputError(
           fmt::format("{} is a fit to {} points and {} to {}: results of different lightcurves "
                       "cannot be joined",
@@ -144,16 +186,10 @@ Periodogram join_results(const std::vector<NamedResult>& results) {
   std::ranges::stable_sort(fits, {}, &ResultLine::period);
   periodogram.frequency_step = common_step(results, fits);
 
-  std::vector<Coverage> coverages;
-  for (const NamedResult& result : results) {
-    if (const auto coverage = coverage_of(result, periodogram.frequency_step, 1 / fits.back().period)) {
-      coverages.push_back(*coverage);
-    }
-  }
-  std::ranges::stable_sort(coverages, std::greater{}, &Coverage::highest);
-  for (const auto& [result, highest, lowest, step] : coverages) {
+  const std::vector<Coverage> coverages = coverages_of(results, periodogram);
+  for (const auto& [result, lines, highest, lowest, step] : coverages) {
     periodogram.pieces.push_back(
-        {result->name, result->lines.size(), {1 / highest, 1 / lowest}, result->lines.front().dark_area});
+        {result->name, lines.size(), {1 / highest, 1 / lowest}, result->lines.front().dark_area});
   }
   find_seams(coverages, periodogram);
   periodogram.points = common_point_count(coverages);

@@ -65,10 +65,9 @@ Json json_of(const Periodogram& periodogram, const Verdict& verdict) {
           {"notes", verdict.notes}};
 }
 
-std::string default_title(const Periodogram& periodogram) {
-  const std::string first = std::filesystem::path(periodogram.pieces.front().name).filename().string();
-  const std::size_t others = periodogram.pieces.size() - 1;
-  return others == 0 ? first : fmt::format("{} and {} more", first, others);
+std::string default_title(const std::vector<std::filesystem::path>& files) {
+  const std::string first = files.front().filename().string();
+  return files.size() == 1 ? first : fmt::format("{} and {} more", first, files.size() - 1);
 }
 
 void run_report(const ReportOptions& options) {
@@ -93,7 +92,7 @@ void run_report(const ReportOptions& options) {
   const Periodogram periodogram = join_results(results);
   const Verdict verdict = judge(periodogram, options.criterion);
   if (!options.page.empty()) {
-    const std::string title = options.title.empty() ? default_title(periodogram) : options.title;
+    const std::string title = options.title.empty() ? default_title(files) : options.title;
     replace_file(options.page, report_page(title, periodogram, verdict));
   }
   if (options.json) {

@@ -12,12 +12,20 @@
 namespace period_search {
 namespace {
 
-bool is_space(char letter) { return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v'; }
+/// In bytes, or 0 if `text` starts with none. Numbers copied from a web page have no-break spaces.
+std::size_t leading_space(std::string_view text) {
+  if (text.starts_with(' ') || text.starts_with('\t') || text.starts_with('\f') || text.starts_with('\v'))
+    return 1;
+  return text.starts_with("\xC2\xA0") ? 2 : 0;
+}
+
 bool is_line_break(char letter) { return letter == '\n' || letter == '\r'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 std::string_view first_word(std::string_view text) {
-  return text.substr(0, text.find_first_of(" \t\f\v\r\n"));
+  std::size_t size = 0;
+  while (size < text.size() && leading_space(text.substr(size)) == 0 && !is_line_break(text[size])) ++size;
+  return text.substr(0, size);
 }
 
 std::string_view remedy_for(std::string_view word) {
@@ -36,7 +44,7 @@ TextReader::TextReader(std::string_view text, std::string_view name) : rest_(tex
 }
 
 void TextReader::skip_spaces() {
-  while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);
+  while (const std::size_t size = leading_space(rest_)) rest_.remove_prefix(size);
 }
 
 bool TextReader::at_line_end() {
@@ -68,10 +76,10 @@ std::optional<double> TextReader::try_number(Ending ending) {
   // Out of range, the value is infinite or 0, as strtod's would be.
   if (error == std::errc::invalid_argument) return std::nullopt;
   const std::string_view after = rest_.substr(end - rest_.data());
-  if (!after.empty() && !is_space(after.front()) && !is_line_break(after.front())) {
+  if (const std::string_view attached = first_word(after); !attached.empty()) {
     // With more digits, as in "0,1" or "1D-3", it is no comment but the number misspelt.
-    if (ending == Ending::space || std::ranges::any_of(first_word(after), is_digit)) return std::nullopt;
-    if (after.front() == '\0') return std::nullopt;
+    const bool is_comment = attached.front() != '\0' && std::ranges::none_of(attached, is_digit);
+    if (ending == Ending::space || !is_comment) return std::nullopt;
   }
   rest_ = after;
   return value;

@@ -133,6 +133,21 @@ TEST(Periodogram, GapsAndOverlapsAreFound) {
   EXPECT_TRUE(holds(describe(judge(joined)), "a gap"));
 }
 
+TEST(Periodogram, ResultsEndToEndInOneFileAreToldApart) {
+  Lines lines = floor_of(2000);
+  lines[1700].period = 3;
+  Lines all;
+  for (const int first : {1600, 0, 1200, 400}) {
+    all.insert(all.end(), lines.begin() + first, lines.begin() + first + 400);
+  }
+  const Periodogram joined = join_results({{"all", all}});
+  EXPECT_EQ(joined.pieces.size(), 4) << "one stray fit starts no piece";
+  EXPECT_NEAR(joined.frequency_step, step, 0.01 * step);
+  ASSERT_EQ(joined.gaps.size(), 1);
+  EXPECT_NEAR(1 / joined.gaps[0].periods.to, 0.5 - 1200 * step, step);
+  EXPECT_TRUE(joined.overlaps.empty());
+}
+
 TEST(Periodogram, ResultsOfOtherDataOrWithoutAFitAreRefused) {
   Lines other = floor_of(10);
   for (ResultLine& line : other) set_chi_square(line, 20, 500);

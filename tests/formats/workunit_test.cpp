@@ -244,7 +244,7 @@ class Generator {
     int line = 1;
     for (const char letter : clean) {
       if (letter == ' ') {
-        text += pick({" ", "\t", "  \t "});
+        text += pick({" ", "\t", "  \t ", "\u00A0"});
       } else if (letter == '\n') {
         if (line++ <= 15) text += pick({"", " \xE9t\xE9 1,5", "\t\xC4\x8Eurech 42", " \x82\xA0<b>"});
         text += pick({"", " ", " # seen 2 times"});
