@@ -20,8 +20,6 @@ jobs:
         script: [.ci/run, scripts/release]
     container:
       image: debian:12
-      # The tests with the real BOINC client make a loopback-only network namespace.
-      options: --privileged
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
