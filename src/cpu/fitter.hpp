@@ -24,7 +24,7 @@ PS_FUNCTION int tile_size(const ProblemView& problem) {
 }
 
 PS_FUNCTION int scratch_size(const ProblemView& problem) {
-  return greater(step_scratch_size(problem), tile_size(problem) + padding * area_scratch_size(problem));
+  return greater(step_scratch_size(problem), tile_size(problem) + padding * areas_size(problem));
 }
 
 /// The stages of fit/damping_step.hpp, compiled for one instruction set.

@@ -9,7 +9,7 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
     : problem_(problem),
       fitter_(fitter),
       view_(problem_.tables().view([](const auto& array) { return array.data(); })),
-      basis_(shape_slot_basis(problem)),
+      
       layout_(fit_layout(view_)),
       first_parameters_(problem.start_parameters(0, 0)),
       record_(layout_.record_size),
@@ -18,7 +18,7 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
 
 Workbench Worker::workbench(const ProblemView& view) {
   return {.problem = &view,
-          .basis = &basis_,
+          .basis = &problem_.tables().mesh.slotted_basis,
           .fit = layout_.fit(record_.data(), reinterpret_cast<double*>(workspace_.data()), 0),
           .scratch = reinterpret_cast<double*>(scratch_.data())};
 }

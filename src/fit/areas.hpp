@@ -7,25 +7,42 @@
 
 namespace period_search {
 
+/// Adds the slots of the symmetries from `Symmetry` on to the sums by symmetry.
+template <class Team, int Symmetry = 0>
+PS_FUNCTION void add_harmonics(Pairs<typename Team::Real> (&sums)[2], const double* coefficients,
+                               const double* basis, int facets_left) {
+  if constexpr (Symmetry < symmetry_count) {
+    using Real = typename Team::Real;
+    constexpr int first = first_shape_slot(Symmetry);
+    constexpr int end = first_shape_slot(Symmetry + 1);
+    Real& sum = sums[Symmetry / pair_count].of[Symmetry % pair_count];
+    PS_UNROLL
+    for (int slot = first; slot < end; ++slot) {
+      sum = multiply_add(Real(run_at<shape_slot_stride>(coefficients).of[slot]),
+                         Team::load(&basis[slot * most_facets], facets_left), sum);
+    }
+    add_harmonics<Team, Symmetry + 1>(sums, coefficients, basis, facets_left);
+  }
+}
+
 /// Writes Σ g_j·Y_j as [pair][front, back][padded facet].
 template <class Team>
 PS_FUNCTION void sum_harmonics(const ProblemView& problem, const double* coefficients, double* logarithms) {
   using Real = typename Team::Real;
   const MeshArrays& mesh = problem.mesh;
   const int facets = problem.padded_facet_count;
+  double* by_slot = logarithms + areas_size(problem);
+  for (int slot = Team::member(); slot < mesh.pass_count * shape_slot_stride; slot += Team::members) {
+    const int coefficient = mesh.slot_coefficients[slot];
+    by_slot[slot] = coefficient < 0 ? 0 : coefficients[coefficient];
+  }
+  Team::sync();
+
   for (int facet = 0; facet < facets; facet += Team::width) {
     Pairs<Real> sums[2] = {};
-    int place = 0;
-    PS_UNROLL
-    for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) {
-      Real& sum = sums[symmetry / pair_count].of[symmetry % pair_count];
-      PS_UNROLL_BY(3)
-      for (; place < mesh.symmetry_end[symmetry]; ++place) {
-        const int coefficient = mesh.coefficients_by_symmetry[place];
-        const Real values =
-            Team::load(&mesh.basis_by_coefficient[coefficient * facets + facet], facets - facet);
-        sum = multiply_add(Real(coefficients[coefficient]), values, sum);
-      }
+    PS_UNROLL_BY(1)
+    for (int slot = 0; slot < mesh.pass_count * shape_slot_stride; slot += shape_slot_stride) {
+      add_harmonics<Team>(sums, by_slot + slot, &mesh.basis_by_slot[slot * most_facets + facet], facets - facet);
     }
     const Pairs<Real> even = butterfly(sums[0]);
     const Pairs<Real> odd = butterfly(sums[1]);
@@ -85,7 +102,7 @@ PS_FUNCTION void prepare_trial(const ProblemView& problem, const Fit& fit, const
                                double* scratch) {
   const int facets = problem.padded_facet_count;
   sum_harmonics<Team>(problem, trial, scratch);
-  exponentiate<Team>(scratch, symmetry_count * facets);
+  exponentiate<Team>(scratch, areas_size(problem));
   const AreaTotals totals = total_areas<Team>(problem, scratch);
   const Pose pose = make_pose(problem, trial + problem.coefficient_count, totals.area, totals.closure);
   if (Team::member() == 0) *fit.pose = pose;
@@ -107,7 +124,7 @@ PS_FUNCTION void prepare_trial(const ProblemView& problem, const Fit& fit, const
 template <class Team>
 PS_FUNCTION void closure_rows(const ProblemView& problem, const Fit& fit, double* rows, double* scratch) {
   const MeshArrays& mesh = problem.mesh;
-  auto* folded = reinterpret_cast<Folded<double>*>(scratch);
+  auto* terms = reinterpret_cast<Folded<Vector<double>>*>(scratch);
   for (int facet = Team::member(); facet < problem.facet_count; facet += Team::members) {
     const FacetAreas<double> areas = reinterpret_cast<const FacetAreas<double>*>(fit.areas)[facet];
     Pairs<double> even{};
@@ -117,7 +134,15 @@ PS_FUNCTION void closure_rows(const ProblemView& problem, const Fit& fit, double
       even.of[pair] = areas.of[pair][0] - areas.of[pair][1];
       odd.of[pair] = areas.of[pair][0] + areas.of[pair][1];
     }
-    folded[facet] = fold(even, odd);
+    const Folded<double> folded = fold(even, odd);
+    // The symmetry of a product is the exclusive or of its factors' symmetries.
+    const Vector<double> normal = load<double>(mesh.normal, facet);
+    PS_UNROLL
+    for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) {
+      terms[facet].of[symmetry] = {normal.x * folded.of[symmetry ^ x_symmetry],
+                                   normal.y * folded.of[symmetry ^ y_symmetry],
+                                   normal.z * folded.of[symmetry ^ z_symmetry]};
+    }
   }
   Team::sync();
 
@@ -127,17 +152,13 @@ PS_FUNCTION void closure_rows(const ProblemView& problem, const Fit& fit, double
     Vector<double> entry{};
     double factor = weight * fit.pose->area_unit;
     if (column < problem.coefficient_count) {
-      // The symmetry of a product is the exclusive or of its factors' symmetries.
       const int symmetry = mesh.symmetry[column];
-      PS_UNROLL_BY(4)
-      for (int facet = 0; facet < problem.facet_count; ++facet) {
-        const double value = mesh.basis_by_facet[facet * problem.coefficient_count + column];
-        entry.x =
-            multiply_add(value * mesh.normal.x[facet], folded[facet].of[symmetry ^ x_symmetry], entry.x);
-        entry.y =
-            multiply_add(value * mesh.normal.y[facet], folded[facet].of[symmetry ^ y_symmetry], entry.y);
-        entry.z =
-            multiply_add(value * mesh.normal.z[facet], folded[facet].of[symmetry ^ z_symmetry], entry.z);
+      const double* value = mesh.basis_by_facet + column;
+      PS_UNROLL_BY(12)
+      for (int facet = 0; facet < problem.facet_count; ++facet, value += problem.coefficient_count) {
+        const Vector<double>& term = terms[facet].of[symmetry];
+        entry = {multiply_add(*value, term.x, entry.x), multiply_add(*value, term.y, entry.y),
+                 multiply_add(*value, term.z, entry.z)};
       }
     } else if (column == problem.residual_column) {
       entry = fit.pose->closure;

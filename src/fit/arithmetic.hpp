@@ -24,6 +24,7 @@ PS_FUNCTION double tidy(double value) { return value; }
 
 // A CPU without the fused instruction would call a slow library routine for it.
 PS_FUNCTION double multiply_add(double a, double b, double c) { return a * b + c; }
+PS_FUNCTION double reciprocal(double value) { return 1 / value; }
 
 #else
 
@@ -45,13 +46,21 @@ PS_FUNCTION double with_upper_half(double value, float half) {
 PS_FUNCTION bool exceeds(double value, double threshold) { return upper_half(value) > upper_half(threshold); }
 PS_FUNCTION bool is_negative(double value) { return upper_half(value) < 0; }
 
-/// For a negative value or NaN it clears just the upper half, which leaves less than 10⁻³¹³.
+// For 0, these two clear just the upper half, which leaves less than 10⁻³¹³. NaN has no positive part.
+PS_FUNCTION double only_if(bool condition, double value) {
+  return with_upper_half(value, condition ? upper_half(value) : 0);
+}
 PS_FUNCTION double positive_part(double value) { return with_upper_half(value, fmaxf(upper_half(value), 0)); }
 
 /// What a rough reciprocal must be multiplied by: 1 + e + e² for the error e, in two operations.
 PS_FUNCTION double reciprocal_correction(double value, double rough) {
   const double half_plus_error = fma(-value, rough, 1.5);
   return fma(half_plus_error, half_plus_error, 0.75);
+}
+
+PS_FUNCTION double reciprocal(double value) {
+  const double rough = vendor::rough_reciprocal(value);
+  return rough * reciprocal_correction(value, rough);
 }
 
 /// 1/|value| + addend. A value of 0 gives no finite result.
@@ -78,10 +87,15 @@ PS_FUNCTION double binary_unit(double value) {
   return exponent == 0 || exponent == exponent_bits ? 1 : __builtin_bit_cast(double, exponent);
 }
 
-/// Lets the compiler fetch two neighbours with one instruction.
-template <class Entry>
-PS_FUNCTION Entry* aligned(Entry* pointer) {
-  return static_cast<Entry*>(__builtin_assume_aligned(pointer, 16));
+/// Values from an address that is a multiple of 16 bytes, so that a GPU fetches two with one instruction.
+template <class Entry, int Count>
+struct alignas(16) Run {
+  Entry of[Count];
+};
+
+template <int Count, class Entry>
+PS_FUNCTION const Run<Entry, Count>& run_at(const Entry* first) {
+  return *reinterpret_cast<const Run<Entry, Count>*>(first);
 }
 
 }  // namespace period_search

@@ -81,7 +81,7 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
     const Number reciprocal = bounded_reciprocal(cosine_sum, least_cosine / 8);
     const Number seeliger = product * reciprocal;
     const Number area =
-        select(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum), Number{});
+        only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum));
     const Number area_over_sum = area * reciprocal;
     const Number weight = multiply_add(area, lambert, area_over_sum);
     const Number common_slope = area_over_sum * seeliger;
@@ -118,36 +118,53 @@ struct FacetSums {
   Vector<Real> torque;
 };
 
-/// A point's weighted row of the Jacobian, before the quotient rule, less its shape columns.
+/// What turns those sums into the point's weighted row of the Jacobian, before the quotient rule.
+template <class Real>
+struct RowFactors {
+  Real shape;  ///< Turns a sum over the facets into a shape column's entry.
+  Real weight;
+  SineCosine<Real> rotation;
+  Real time;
+  Real opposition;
+  Real phase_angle;
+  Real observed;
+};
+
+template <class Real>
+PS_FUNCTION RowFactors<Real> row_factors(const ProblemView& problem, const Pose& pose, int point,
+                                         const PosedPoint<Real>& posed, Real curve_scale) {
+  const PointArrays& points = problem.points;
+  const Real weight = load<Real>(points.root_weight, point) * (curve_scale * Real(pose.brightness_unit));
+  return {.shape = weight * posed.phase.function,
+          .weight = weight,
+          .rotation = posed.rotation,
+          .time = load<Real>(points.time, point),
+          .opposition = posed.phase.opposition,
+          .phase_angle = load<Real>(points.phase_angle, point),
+          .observed = load<Real>(points.observed, point)};
+}
+
+/// The row, less its shape columns.
 template <class Real>
 struct RowEnd {
-  Real shape_factor;  ///< Turns a sum over the facets into a shape column's entry.
   Real by_global[global_count];
   Real residual;
 };
 
 template <class Real>
-PS_FUNCTION RowEnd<Real> row_end(const ProblemView& problem, const Pose& pose, int point,
-                                 const PosedPoint<Real>& posed, Real curve_scale,
-                                 const FacetSums<Real>& sums) {
-  const PointArrays& points = problem.points;
-  const Real weight = load<Real>(points.root_weight, point) * (curve_scale * Real(pose.brightness_unit));
-  const Real factor = weight * posed.phase.function;
-  const Real bare = weight * sums.brightness;
-  const Real phase_angle = load<Real>(points.phase_angle, point);
-  const auto& [sine, cosine] = posed.rotation;
+PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& factors, const FacetSums<Real>& sums) {
+  const auto& [sine, cosine] = factors.rotation;
   const Vector<Real>& q = sums.torque;
-  const Real about_node = multiply_add(q.x, sine, q.y * cosine);
-  const Real across_node = multiply_add(q.x, cosine, -q.y * sine);
-  const Real by_amplitude = bare * posed.phase.opposition;
-  return {.shape_factor = factor,
-          .by_global = {factor * about_node,
-                        factor * multiply_add(q.z, Real(pose.cos_colatitude),
-                                              across_node * Real(-pose.sin_colatitude)),
-                        factor * q.z * load<Real>(points.time, point), by_amplitude,
-                        by_amplitude * phase_angle * Real(width_factor(pose)), bare * phase_angle,
-                        factor * sums.by_lambert * Real(pose.lambert)},
-          .residual = multiply_add(-factor, sums.brightness, load<Real>(points.observed, point))};
+  const Real by_colatitude = multiply_add(q.x, sine, q.y * cosine);
+  const Real by_longitude = multiply_add(q.z, Real(pose.cos_colatitude),
+                                         multiply_add(q.x, cosine, -q.y * sine) * Real(-pose.sin_colatitude));
+  const Real without_phase = factors.weight * sums.brightness;
+  const Real by_amplitude = without_phase * factors.opposition;
+  return {.by_global = {factors.shape * by_colatitude, factors.shape * by_longitude,
+                        factors.shape * q.z * factors.time, by_amplitude,
+                        by_amplitude * factors.phase_angle * Real(width_factor(pose)),
+                        without_phase * factors.phase_angle, factors.shape * sums.by_lambert * Real(pose.lambert)},
+          .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
 }
 
 }  // namespace period_search

@@ -41,26 +41,32 @@ PS_FUNCTION double* curve_sums(const ProblemView& problem, const Fit& fit, int c
   return &fit.curve_sums[2 * (curve + segment) * problem.padded_column_count];
 }
 
-/// Sums `count` arrays that lie one after the other.
-template <class Team>
-PS_FUNCTION void sum_arrays(double* sum, const double* arrays, int size, int count) {
-  using Real = typename Team::Real;
+/// Copies a Triangle, or adds it to another.
+template <class Team, bool Adds>
+PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
+  using Piece = Run<double, Team::members == 1 ? padding : 2>;
+  constexpr int piece_size = sizeof(Piece) / sizeof(double);
   // A GPU waits long for memory, so each lane asks for many values before it uses the first.
-  constexpr int batch = Team::members > 1 ? 14 : 4;
-  for (int first = 0; first < size; first += batch * Team::width) {
-    Real sums[batch] = {};
-    for (int array = 0; array < count; ++array) {
-      PS_UNROLL
-      for (int step = 0; step < batch; ++step) {
-        const int at = lesser(first + step * Team::width, size - padding);
-        const Real value = Team::load(&arrays[array * size + at], size - at);
-        sums[step] = array == 0 ? value : sums[step] + value;
-      }
+  constexpr int batch = Team::members == 1 ? 1 : 14;
+  const int count = triangle.entry_count() / piece_size;
+  PS_UNROLL_BY(1)
+  for (int first = Team::member(); first < count; first += batch * Team::members) {
+    const Piece* source = reinterpret_cast<const Piece*>(from) + first;
+    Piece* target = reinterpret_cast<Piece*>(to) + first;
+    Piece pieces[batch] = {};
+    PS_UNROLL
+    for (int step = 0; step < batch; ++step) {
+      if (step * Team::members < count - first) pieces[step] = source[step * Team::members];
     }
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
-      const int at = first + step * Team::width;
-      if (at < size) Team::store(sum + at, sums[step], size - at);
+      if (step * Team::members >= count - first) continue;
+      if constexpr (Adds) {
+        const Piece earlier = target[step * Team::members];
+        PS_UNROLL
+        for (int index = 0; index < piece_size; ++index) pieces[step].of[index] += earlier.of[index];
+      }
+      target[step * Team::members] = pieces[step];
     }
   }
   Team::sync();
@@ -143,7 +149,10 @@ PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, 
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
   closure_rows<Team>(problem, fit, vectors, matrix);
-  sum_arrays<Team>(matrix, fit.grams, triangle.entry_count(), problem.segment_count);
+  transfer<Team, false>(matrix, fit.grams, triangle);
+  for (int segment = 1; segment < problem.segment_count; ++segment) {
+    transfer<Team, true>(matrix, &fit.grams[segment * triangle.entry_count()], triangle);
+  }
   subtract_products<Team>(matrix, triangle, vectors, 3, 0, -1);
   apply_quotient_rule<Team>(problem, fit, matrix, vectors);
   if (problem.size_held) {

@@ -69,9 +69,12 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   double* matrix = &scratch[products_a_sweep * triangle.size];
 
   // A rejected trial leaves the normal equations as they were, so they are kept.
-  if (stage == Stage::equations) assemble_equations<Team>(problem, fit, matrix, vectors);
-  sum_arrays<Team>(stage == Stage::equations ? fit.grams : matrix,
-                   stage == Stage::equations ? matrix : fit.grams, triangle.entry_count(), 1);
+  if (stage == Stage::equations) {
+    assemble_equations<Team>(problem, fit, matrix, vectors);
+    transfer<Team, false>(fit.grams, matrix, triangle);
+  } else {
+    transfer<Team, false>(matrix, fit.grams, triangle);
+  }
 
   const bool regular = take_step<Team>(problem, fit, matrix, vectors, trial);
   if (regular) prepare_trial<Team>(problem, fit, trial, matrix);

@@ -125,15 +125,18 @@ struct FitLayout {
 /// The vectors that one sweep over the normal equations adds the products of.
 inline constexpr int products_a_sweep = 4;
 
+PS_FUNCTION int areas_size(const ProblemView& problem) { return symmetry_count * problem.padded_facet_count; }
+
 /// The doubles of fast memory that making a trial's areas needs.
 PS_FUNCTION int area_scratch_size(const ProblemView& problem) {
-  return symmetry_count * problem.padded_facet_count;
+  return areas_size(problem) + problem.mesh.pass_count * shape_slot_stride;
 }
 
-/// The same for the whole damping step: some vectors, and then the matrix or the areas.
+/// The same for the whole damping step: some vectors, and then the matrix, the areas or z's terms.
 PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
   return products_a_sweep * problem.padded_column_count +
-         greater(Triangle{problem.padded_column_count}.entry_count(), area_scratch_size(problem));
+         greater(Triangle{problem.padded_column_count}.entry_count(),
+                 greater(area_scratch_size(problem), 3 * areas_size(problem)));
 }
 
 }  // namespace period_search

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "fit/shape_slots.hpp"
 #include "formats/errors.hpp"
 #include "model/problem_tables.hpp"
 
@@ -30,7 +29,7 @@ FitLayout fit_layout(const ProblemView& problem) {
   take(FitLayout::pose_size + parameter_count);
   return {
       .record_size = FitLayout::state_size + parameter_count,
-      .areas = take(symmetry_count * problem.padded_facet_count),
+      .areas = take(areas_size(problem)),
       .brightness = take(round_up(problem.point_count, largest_tile) + padding),
       .curve_scales = take(problem.curve_count),
       .curve_sums = take(2 * (problem.curve_count + problem.segment_count - 1) * problem.padded_column_count),
@@ -38,12 +37,7 @@ FitLayout fit_layout(const ProblemView& problem) {
       .workspace_size = size};
 }
 
-SlottedBasis shape_slot_basis(const Problem& problem) {
-  SlotCounts slots{};
-  for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) slots.at(symmetry) = shape_slots(symmetry);
-  const ProblemTables& tables = problem.tables();
-  return deal_into_slots(tables.basis, slots, tables.scalars.facet_count, shape_slot_stride);
-}
+
 
 FitStart fit_start(const Problem& problem, const FitTask& task) {
   return {problem.start_spin(task.line, task.pole), task.convexity_weight};

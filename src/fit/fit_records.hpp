@@ -7,15 +7,13 @@
 
 #include "fit/backend.hpp"
 #include "fit/fit_memory.hpp"
-#include "model/basis.hpp"
 #include "model/problem.hpp"
 
 namespace period_search {
 
 [[nodiscard]] FitLayout fit_layout(const ProblemView& problem);
 
-/// The basis in the slots of fit/shape_slots.hpp.
-[[nodiscard]] SlottedBasis shape_slot_basis(const Problem& problem);
+
 
 [[nodiscard]] FitStart fit_start(const Problem& problem, const FitTask& task);
 [[nodiscard]] FitStart fit_start(std::span<const double> parameters, double convexity_weight);

@@ -31,10 +31,10 @@ class Panel {
 
   /// Subtracts an outer product from the columns from `first` on.
   PS_FUNCTION void subtract(Real by_row, const double* by_column, int first = 0) {
-    const double* factors = aligned(by_column);
+    const auto factors = run_at<columns>(by_column);
     PS_UNROLL
     for (int column = 0; column < columns; ++column) {
-      if (column >= first) entries_[column] = multiply_add(-by_row, Real(factors[column]), entries_[column]);
+      if (column >= first) entries_[column] = multiply_add(-by_row, Real(factors.of[column]), entries_[column]);
     }
   }
 
@@ -54,10 +54,10 @@ PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* mat
   using Real = typename Team::Real;
   for (int group = 0; group < first_column; group += Panel<Team>::columns) {
     const double* earlier = matrix + triangle.start(group);
-    const double* inverses = aligned(inverse_pivots + group);
+    const auto inverses = run_at<Panel<Team>::columns>(inverse_pivots + group);
     PS_UNROLL
     for (int column = 0; column < Panel<Team>::columns; ++column) {
-      panel.subtract(panel.load(earlier + first_row) * Real(inverses[column]), earlier + first_column);
+      panel.subtract(panel.load(earlier + first_row) * Real(inverses.of[column]), earlier + first_column);
       earlier += triangle.stride(group);
     }
   }
@@ -83,7 +83,7 @@ PS_FUNCTION bool factorise(double* matrix, Triangle triangle, int unknowns, doub
           Team::sync();
           const double pivot = first + column < unknowns ? diagonal_block[column] : 1;
           regular = regular && pivot != 0;
-          inverse = 1 / pivot;
+          inverse = reciprocal(pivot);
           if (Team::member() == 0) inverse_pivots[first + column] = inverse;
         } else {
           inverse = inverse_pivots[first + column];
@@ -122,10 +122,10 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
     PS_UNROLL
     for (int step = 1; step <= columns; ++step) {
       const int column = columns - step;
-      const double* entries = aligned(&panel[column * stride + first]);
+      const auto entries = run_at<columns>(&panel[column * stride + first]);
       PS_UNROLL
       for (int back = 1; back < step; ++back) {
-        values[column] = multiply_add(entries[columns - back], values[columns - back], values[column]);
+        values[column] = multiply_add(entries.of[columns - back], values[columns - back], values[column]);
       }
       const double given = first + column == unknowns ? -1 : 0;
       values[column] = first + column < unknowns ? -values[column] * inverse_pivots[first + column] : given;

@@ -64,7 +64,8 @@ PS_FUNCTION Paired select(bool condition, Paired if_true, Paired if_false) {
   return {condition ? if_true.high : if_false.high, condition ? if_true.low : if_false.low};
 }
 
-PS_FUNCTION Paired positive_part(Paired a) { return select(a.high > 0, a, Paired{}); }
+PS_FUNCTION Paired only_if(bool condition, Paired a) { return select(condition, a, Paired{}); }
+PS_FUNCTION Paired positive_part(Paired a) { return only_if(a.high > 0, a); }
 
 PS_FUNCTION Paired magnitude(Paired a) {
   const unsigned sign = __builtin_bit_cast(unsigned, a.high) & 0x80000000U;

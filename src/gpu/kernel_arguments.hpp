@@ -11,6 +11,16 @@ struct alignas(16) StoredNormal {
   Vector<Number> vector;
 };
 
+/// Where a block of 16 × 8 entries of the Gram matrix comes from in the tile, and goes in the Triangle.
+struct alignas(16) GramPlace {
+  int upper_offset = 0;
+  int lower_offset = 0;
+  int right_offset = 0;
+  int corner = 0;
+  int stride = 0;
+  int rows = 0;  ///< 8 at the triangle's lower edge, and 0 for a block that only fills up the list.
+};
+
 /// Every kernel's one argument. The pointers are device addresses.
 struct KernelArguments {
   ProblemView problem;
@@ -23,10 +33,16 @@ struct KernelArguments {
   // In the variant's own number type and order.
   const void* normals = nullptr;  ///< StoredNormal[padded facet]
   const void* basis = nullptr;
-  const int* slot_columns = nullptr;
+  const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative if unused.
+  const GramPlace* gram_places = nullptr;
+  int gram_place_count = 0;
   int pass_count = 0;
 
   int first_block = 0;  ///< A stage that would run too long is launched in parts.
+
+  /// The normals once more. Arguments are in constant memory, from where a value that is the same for a whole
+  /// wave reaches an instruction without passing through the lanes' registers.
+  Vector<double> uniform_normals[most_facets] = {};
 
   [[nodiscard]] PS_FUNCTION Fit fit(int index) const { return layout.fit(records, workspaces, index); }
 };
@@ -46,19 +62,23 @@ inline constexpr int wide_passes = 4;
 struct TileShape {
   int points = 0;
   int spacing = 0;
+  int waiting_size = 0;  ///< The doubles for each point that wait beside the tile.
 };
-inline constexpr TileShape plain_tile{32, 33};
-inline constexpr TileShape tensor_tile{64, 68};
+inline constexpr TileShape plain_tile{32, 33, 0};
+inline constexpr TileShape tensor_tile{64, 68, 14};
 
 /// The tensor cores take 4 facets at a time, and give 8 sums for each symmetry, but 16 for the first.
 inline constexpr int tensor_facets = 4;
 inline constexpr int tensor_slots = 8;
 inline constexpr int tensor_products = symmetry_count + 1;
+/// The blocks of the Gram matrix that a warp works on at a time.
+inline constexpr int blocks_at_once = 4;
 
-/// In 8-byte words: the areas, each column's unit and its inverse, and the tile with one more column.
+/// In 8-byte words: the areas, the pose, the waiting points, each column's unit and its inverse, and the tile
+/// with one more column.
 PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
-  return area_scratch_size(problem) + 2 * problem.padded_column_count +
-         (problem.padded_column_count + 1) * tile.spacing;
+  return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
+         2 * problem.padded_column_count + (problem.padded_column_count + 1) * tile.spacing;
 }
 
 /// The fused multiply-adds in one thread of measure_fp64_rate.

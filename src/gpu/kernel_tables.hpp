@@ -14,6 +14,10 @@ template <class Entry>
   return reinterpret_cast<Entry*>(address);
 }
 
+[[nodiscard]] inline TileShape tile_shape(Variant variant) {
+  return variant == Variant::tensor ? tensor_tile : plain_tile;
+}
+
 /// A problem's arrays in device memory, in the number type and the order of the device's variant.
 class KernelTables {
  public:

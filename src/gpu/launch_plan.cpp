@@ -1,6 +1,7 @@
 #include "gpu/launch_plan.hpp"
 
 #include "fit/fit_records.hpp"
+#include "gpu/kernel_tables.hpp"
 
 namespace period_search::gpu {
 
@@ -15,13 +16,12 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const double points = view.point_count;
   const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
                        view.global_column[log_lambert] < 0;
-  const TileShape tile = device.variant() == Variant::tensor ? tensor_tile : plain_tile;
+  const TileShape tile = tile_shape(device.variant());
   // One wave's solve leaves most lanes idle most of the time.
   const double step_cost = 5 * counts.step;
 
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
-  round_ = {make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave,
-                      area_scratch_size(view), points * counts.brightness),
+  round_ = {make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave, areas_size(view), points * counts.brightness),
             make_step("judge_trials", 1, wave, 0, 20 * points),
             make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
                       view.segment_count, gram_threads, gram_shared_size(view, tile),

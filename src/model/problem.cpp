@@ -5,8 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <numeric>
-#include <span>
+
 
 #include "model/first_shape.hpp"
 #include "model/problem_tables.hpp"
@@ -38,6 +37,15 @@ StopRule stop_rule(const Settings& settings) {
 
 MeshTables tabulate_mesh(std::vector<Facet> facets, const std::vector<BasisFunction>& basis) {
   MeshTables mesh;
+  SlotCounts slots{};
+  for (int symmetry = 0; symmetry < symmetry_count; ++symmetry) slots.at(symmetry) = shape_slots(symmetry);
+  mesh.slotted_basis = deal_into_slots(basis, slots, static_cast<int>(facets.size()), shape_slot_stride);
+  static_assert(most_facets == limits::mesh_rows * limits::mesh_rows);
+  mesh.basis_by_slot.resize(mesh.slotted_basis.columns.size() * most_facets);
+  for (auto row = mesh.basis_by_slot.begin(); const int coefficient : mesh.slotted_basis.columns) {
+    if (coefficient >= 0) std::ranges::copy(basis[coefficient].values, row);
+    row += most_facets;
+  }
   for (std::size_t facet = 0; facet < facets.size(); ++facet) {
     for (const BasisFunction& function : basis) mesh.basis_by_facet.push_back(function.values[facet]);
   }
@@ -48,15 +56,7 @@ MeshTables tabulate_mesh(std::vector<Facet> facets, const std::vector<BasisFunct
     mesh.normal.z.push_back(facet.normal.z);
     mesh.flat_area.push_back(facet.flat_area);
   }
-  for (const BasisFunction& function : basis) {
-    mesh.symmetry.push_back(function.symmetry);
-    std::ranges::copy(function.values, std::back_inserter(mesh.basis_by_coefficient));
-    mesh.basis_by_coefficient.resize(mesh.symmetry.size() * facets.size());
-  }
-  mesh.coefficients_by_symmetry.resize(basis.size());
-  std::iota(mesh.coefficients_by_symmetry.begin(), mesh.coefficients_by_symmetry.end(), 0);
-  std::ranges::stable_sort(mesh.coefficients_by_symmetry, {},
-                           [&](int coefficient) { return mesh.symmetry[coefficient]; });
+  for (const BasisFunction& function : basis) mesh.symmetry.push_back(function.symmetry);
   return mesh;
 }
 
@@ -64,9 +64,7 @@ void describe_mesh(ProblemView& view, const ProblemTables& tables) {
   view.facet_count = static_cast<int>(tables.basis.front().values.size());
   view.padded_facet_count = static_cast<int>(tables.mesh.flat_area.size());
   view.coefficient_count = static_cast<int>(tables.basis.size());
-  for (const int symmetry : tables.mesh.symmetry) {
-    for (int& end : std::span(view.mesh.symmetry_end).subspan(symmetry)) ++end;
-  }
+  view.mesh.pass_count = tables.mesh.slotted_basis.pass_count;
 }
 
 void describe_points(ProblemView& view, const PointTables& points, const std::vector<Lightcurve>& curves) {

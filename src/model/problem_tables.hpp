@@ -12,10 +12,11 @@ namespace period_search {
 struct MeshTables {
   Vector<std::vector<double>> normal;
   std::vector<double> flat_area;
-  std::vector<double> basis_by_coefficient;
+  SlottedBasis slotted_basis;
+  std::vector<double> basis_by_slot;
   std::vector<double> basis_by_facet;
   std::vector<int> symmetry;
-  std::vector<int> coefficients_by_symmetry;
+  
 };
 
 struct ProblemTables {
@@ -44,10 +45,10 @@ struct ProblemTables {
     result.curves = place(points.curves);
     result.mesh.normal = place_three(mesh.normal);
     result.mesh.flat_area = place(mesh.flat_area);
-    result.mesh.basis_by_coefficient = place(mesh.basis_by_coefficient);
+    result.mesh.basis_by_slot = place(mesh.basis_by_slot);
     result.mesh.basis_by_facet = place(mesh.basis_by_facet);
     result.mesh.symmetry = place(mesh.symmetry);
-    result.mesh.coefficients_by_symmetry = place(mesh.coefficients_by_symmetry);
+    result.mesh.slot_coefficients = place(mesh.slotted_basis.columns);
     return result;
   }
 };

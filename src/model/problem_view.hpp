@@ -16,8 +16,26 @@ inline constexpr int symmetry_count = 8;
 /// An octant facet stands for four antipodal pairs. Bit 0 of a pair's number mirrors x, and bit 1 mirrors y.
 inline constexpr int pair_count = 4;
 
+/// The slots of each symmetry in one pass over the facets (see SlottedBasis). Degree 6 fills them exactly.
+PS_FUNCTION constexpr int shape_slots(int symmetry) {
+  if (symmetry == 0) return 10;
+  return symmetry == symmetry_count - 1 ? 3 : 6;
+}
+
+PS_FUNCTION constexpr int first_shape_slot(int symmetry) {
+  int slot = 0;
+  for (int earlier = 0; earlier < symmetry; ++earlier) slot += shape_slots(earlier);
+  return slot;
+}
+
+inline constexpr int shape_slot_count = 49;
+/// One more, so that every facet's values are aligned.
+inline constexpr int shape_slot_stride = 50;
+
 /// Arrays over facets and over columns are padded to this, the widest SIMD vector.
 inline constexpr int padding = 8;
+/// The facets in an octant of the finest mesh.
+inline constexpr int most_facets = 144;
 
 struct Curve {
   int begin = 0;  ///< Its distinct points.
@@ -50,11 +68,11 @@ struct PointArrays {
 struct MeshArrays {
   Vector<const double*> normal{};
   const double* flat_area = nullptr;
-  const double* basis_by_coefficient = nullptr;  ///< [coefficient][padded facet]
-  const double* basis_by_facet = nullptr;        ///< [facet][coefficient]
-  const int* symmetry = nullptr;                 ///< Of each coefficient.
-  const int* coefficients_by_symmetry = nullptr;
-  int symmetry_end[symmetry_count] = {};  ///< Where each symmetry's run in that list ends.
+  const double* basis_by_slot = nullptr;  ///< [pass][slot][most_facets]
+  const int* slot_coefficients = nullptr;  ///< [pass][slot]; -1 for an unused slot.
+  const double* basis_by_facet = nullptr;  ///< [facet][coefficient]
+  const int* symmetry = nullptr;           ///< Of each coefficient.
+  int pass_count = 0;
 };
 
 /// A problem as the mathematics sees it, pointing into host or device memory.

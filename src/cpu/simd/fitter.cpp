@@ -124,8 +124,8 @@ class Tile {
     for (int lane = 0; lane < Team::width; ++lane) {
       scales[lane] = fit_.curve_scales[problem_.points.curve[point + lane]];
     }
-    const RowEnd<Lanes> end = row_end(problem_, pose, point, posed, Lanes::load(scales),
-                                      {total, gradients.by_lambert, torque(gradients, sightlines)});
+    const RowFactors<Lanes> factors = row_factors(problem_, pose, point, posed, Lanes::load(scales));
+const RowEnd<Lanes> end = row_end(pose, factors, {total, gradients.by_lambert, torque(gradients, sightlines)});
     for (int global = 0; global < global_count; ++global) {
       if (problem_.global_column[global] >= 0)
         column(problem_.global_column[global])[row] = end.by_global[global];
@@ -135,14 +135,14 @@ class Tile {
     // As many symmetries at a time as have room for their sums in registers.
     for (int pass = 0; pass < basis_.pass_count; ++pass) {
       if constexpr (vector_registers > 16) {
-        fill_shape<0, 4>(pass, row, end.shape_factor);
-        fill_shape<4, 8>(pass, row, end.shape_factor);
+        fill_shape<0, 4>(pass, row, factors.shape);
+        fill_shape<4, 8>(pass, row, factors.shape);
       } else {
-        fill_shape<0, 1>(pass, row, end.shape_factor);
-        fill_shape<1, 3>(pass, row, end.shape_factor);
-        fill_shape<3, 5>(pass, row, end.shape_factor);
-        fill_shape<5, 6>(pass, row, end.shape_factor);
-        fill_shape<6, 8>(pass, row, end.shape_factor);
+        fill_shape<0, 1>(pass, row, factors.shape);
+        fill_shape<1, 3>(pass, row, factors.shape);
+        fill_shape<3, 5>(pass, row, factors.shape);
+        fill_shape<5, 6>(pass, row, factors.shape);
+        fill_shape<6, 8>(pass, row, factors.shape);
       }
     }
   }

@@ -46,6 +46,10 @@ PS_FUNCTION Lanes select(simd::Mask<Tag> condition, Lanes if_true, Lanes if_fals
   return Lanes(simd::IfThenElse(condition, if_true.values, if_false.values));
 }
 
+PS_FUNCTION Lanes only_if(simd::Mask<Tag> condition, Lanes a) {
+  return Lanes(simd::IfThenElseZero(condition, a.values));
+}
+
 // The divider works beside the multipliers, which a Newton step would burden further.
 PS_FUNCTION Lanes reciprocal_plus(Lanes a, Lanes addend) {
   return Lanes(simd::Div(Lanes(1.0).values, simd::Abs(a.values))) + addend;

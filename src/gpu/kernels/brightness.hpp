@@ -6,20 +6,35 @@
 namespace period_search::gpu {
 
 /// Copies the fit's areas to the start of shared memory. The caller synchronises.
-template <class Number>
-PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit, int threads) {
-  auto* areas = static_cast<Number*>(vendor::shared_memory());
-  PS_UNROLL_BY(5)
-  for (int index = vendor::thread_index(); index < area_scratch_size(problem); index += threads) {
-    areas[index] = Number(fit.areas[index]);
+template <class Number, int Threads>
+PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit) {
+  auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
+  const int count = areas_size(problem) / 2;
+  // Enough for the production mesh, whose loads then all wait together.
+  constexpr int batch = divide_up(160, Threads);
+  PS_UNROLL_BY(1)
+  for (int first = vendor::thread_index(); first < count; first += batch * Threads) {
+    Run<double, 2> pairs[batch];
+    PS_UNROLL
+    for (int step = 0; step < batch; ++step) {
+      pairs[step] = run_at<2>(&fit.areas[2 * lesser(first + step * Threads, count - 1)]);
+    }
+    PS_UNROLL
+    for (int step = 0; step < batch; ++step) {
+      const int index = first + step * Threads;
+      if (index < count) areas[index] = {{Number(pairs[step].of[0]), Number(pairs[step].of[1])}};
+    }
   }
   return reinterpret_cast<const FacetAreas<Number>*>(areas);
 }
 
 template <class Number>
 PS_FUNCTION Vector<Number> facet_normal(const KernelArguments& arguments, int facet) {
-  const StoredNormal<Number> stored = static_cast<const StoredNormal<Number>*>(arguments.normals)[facet];
-  return stored.vector;
+  #ifdef OLDN
+  return StoredNormal<Number>(static_cast<const StoredNormal<Number>*>(arguments.normals)[facet]).vector;
+#endif
+  const Vector<double>& stored = arguments.uniform_normals[facet];
+  return {__builtin_bit_cast(Number, stored.x), __builtin_bit_cast(Number, stored.y), __builtin_bit_cast(Number, stored.z)};
 }
 
 /// Each lane takes `Count` points, which share the loads of a facet.
@@ -63,7 +78,7 @@ PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int 
   const int chunks = divide_up(problem.point_count, brightness_chunk);
   const Fit fit = arguments.fit(block / chunks);
   if (!needs_brightness(fit.state->stage)) return;
-  const FacetAreas<Number>* areas = share_areas<Number>(problem, fit, vendor::wave_width);
+  const FacetAreas<Number>* areas = share_areas<Number, vendor::wave_width>(problem, fit);
   vendor::sync_wave();
 
   int point = block % chunks * brightness_chunk;

@@ -19,9 +19,11 @@ template <class Number, Capacity capacity>
 PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& arguments, const Fit& fit,
                            const FacetAreas<Number>* areas, const Tile<Number, plain_tile>& tile, int point) {
   const ProblemView& problem = arguments.problem;
-  const PosedPoint<double> posed = pose_point<double>(problem, *fit.pose, point);
+  const Pose& pose = tile.pose();
+  const PosedPoint<double> posed = pose_point<double>(problem, pose, point);
   const Sightlines<Number> sightlines = convert<Number>(posed.sightlines);
-  const Number lambert(fit.pose->lambert);
+  const Number lambert(pose.lambert);
+  Number factor{};
   const auto* basis = static_cast<const Number*>(arguments.basis);
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
@@ -31,15 +33,15 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     for (int facet = 0; facet < problem.facet_count; ++facet, basis += shape_slot_stride) {
       const Folded<Number> terms = differentiate_facet<capacity.lambert>(
           gradients, facet_normal<Number>(arguments, facet), areas[facet], sightlines, lambert);
-      add_shape_derivatives<0, symmetry_count>(sums, terms, aligned(basis));
+      add_shape_derivatives<0, symmetry_count>(sums, terms, basis);
     }
     if (pass == 0) {
+      const RowFactors<double> factors = row_factors(problem, pose, point, posed, curve_scale(problem, fit, point));
       // Y_0 is 1, so its sum is B.
-      row.end = row_end(problem, *fit.pose, point, posed, curve_scale(problem, fit, point),
-                        {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert),
+      row.end = row_end(pose, factors, {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert),
                          convert<double>(torque(gradients, sightlines))});
+      factor = tile.in_unit(0, factors.shape);
     }
-    const Number factor = tile.in_unit(0, row.end.shape_factor);
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = tidy(sums[slot] * factor);
   }
@@ -49,15 +51,17 @@ template <class Number, Capacity capacity>
 PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArguments& arguments,
                            const Tile<Number, plain_tile>& tile, int point) {
   const int place = point % plain_tile.points;
+  Number* first_entry = tile.column(0) + place;
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) {
-      const int column = arguments.slot_columns[pass * shape_slot_stride + slot];
-      if (column >= 0) tile.column(column)[place] = row.shape[pass][slot];
+      const int offset = arguments.slot_offsets[pass * shape_slot_stride + slot];
+      if (offset >= 0) first_entry[offset] = row.shape[pass][slot];
     }
   }
-  tile.store_row_end(place, point, row.end);
+  tile.store_row_end(place, row.end);
+  tile.root_multiplicities()[place] = Number(arguments.problem.points.root_multiplicity[point]);
 }
 
 /// A thread's share of the Gram matrix. The columns are dealt into groups of 4 like cards, which puts
@@ -124,7 +128,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
   if (segment.fit.state->stage != Stage::equations) return;
-  const FacetAreas<Number>* areas = share_areas<Number>(problem, segment.fit, gram_threads);
+  const FacetAreas<Number>* areas = share_areas<Number, gram_threads>(problem, segment.fit);
   const Tile<Number, plain_tile> tile(problem, *segment.fit.pose);
   CurveSummer<Number, plain_tile, capacity> curves(problem, segment);
   PlainGram<Number, capacity> gram(problem);

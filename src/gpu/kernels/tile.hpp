@@ -62,7 +62,7 @@ PS_FUNCTION double column_size(const ProblemView& problem, const Pose& pose, int
   return width ? size * width_factor(pose) : size;
 }
 
-/// Rows of the Jacobian, column by column. The column after the last holds the root of the multiplicity.
+/// Rows of the Jacobian, column by column. 
 template <class Number, TileShape shape>
 class Tile {
  public:
@@ -72,9 +72,13 @@ class Tile {
   /// The block must synchronise before it uses the tile.
   PS_FUNCTION Tile(const ProblemView& problem, const Pose& pose)
       : problem_(problem),
-        units_(static_cast<double*>(vendor::shared_memory()) + area_scratch_size(problem)),
+        pose_(static_cast<double*>(vendor::shared_memory()) + areas_size(problem)),
+        units_(&pose_[FitLayout::pose_size + shape.points * shape.waiting_size]),
         entries_(reinterpret_cast<Number*>(&units_[2 * problem.padded_column_count])) {
     const int columns = problem.padded_column_count;
+    if (vendor::thread_index() < FitLayout::pose_size) {
+      pose_[vendor::thread_index()] = reinterpret_cast<const double*>(&pose)[vendor::thread_index()];
+    }
     for (int index = (problem.residual_column + 1) * shape.spacing + vendor::thread_index();
          index < columns * shape.spacing; index += gram_threads) {
       entries_[index] = Number{};
@@ -86,23 +90,27 @@ class Tile {
   }
 
   [[nodiscard]] PS_FUNCTION Number* column(int index) const { return &entries_[index * shape.spacing]; }
+  [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const { return column(problem_.padded_column_count); }
+  [[nodiscard]] PS_FUNCTION const Pose& pose() const { return *reinterpret_cast<const Pose*>(pose_); }
+  [[nodiscard]] PS_FUNCTION void* waiting_room() const { return pose_ + FitLayout::pose_size; }
   [[nodiscard]] PS_FUNCTION double unit(int index) const { return scaled ? units_[index] : 1; }
   [[nodiscard]] PS_FUNCTION Number in_unit(int index, double value) const {
     return Number(scaled ? value * units_[problem_.padded_column_count + index] : value);
   }
 
-  PS_FUNCTION void store_row_end(int row, int point, const RowEnd<double>& end) const {
+  PS_FUNCTION void store_row_end(int row, const RowEnd<double>& end) const {
     PS_UNROLL
     for (int global = 0; global < global_count; ++global) {
       const int index = problem_.global_column[global];
       if (index >= 0) column(index)[row] = in_unit(index, end.by_global[global]);
     }
     column(problem_.residual_column)[row] = in_unit(problem_.residual_column, end.residual);
-    column(problem_.padded_column_count)[row] = Number(problem_.points.root_multiplicity[point]);
+    
   }
 
  private:
   const ProblemView& problem_;
+  double* pose_;
   double* units_;
   Number* entries_;
 };
@@ -143,7 +151,7 @@ class CurveSummer {
   PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
     PS_UNROLL_BY(4)
     for (int row = begin + vendor::thread_index() % sharers; row < end; row += sharers) {
-      const Number root_multiplicity = tile.column(problem_.padded_column_count)[row];
+      const Number root_multiplicity = tile.root_multiplicities()[row];
       const Number brightness = tile.column(0)[row];
       PS_UNROLL
       for (int round = 0; round < rounds; ++round) {

@@ -1,0 +1,143 @@
+#pragma once
+
+// Rows of the Jacobian, with the shape derivatives formed on the FP64 tensor cores.
+//
+// A warp takes 16 points. In the layout of mma.m16n8k4, the four lanes of a quad share two points and take
+// every fourth facet, so their folded terms are the left operand just as they leave the butterfly. The basis
+// is the right operand, at one load a lane for 32 of its values.
+//
+// The loop over the facets needs every register to interleave its chains of operations. So all else that
+// belongs to a point waits in shared memory.
+
+#include "gpu/kernels/tile.hpp"
+
+namespace period_search::gpu {
+
+using TensorTile = Tile<double, tensor_tile>;
+
+inline constexpr int quad_count = vendor::wave_width / tensor_facets;
+inline constexpr int warp_points = 2 * quad_count;
+
+PS_FUNCTION int lane() { return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width); }
+PS_FUNCTION int quad() { return lane() / tensor_facets; }
+PS_FUNCTION int place_in_quad() { return lane() % tensor_facets; }
+/// Of the warp's points, the one whose row this lane begins and ends.
+PS_FUNCTION int own_point() { return quad() + lane() % 2 * quad_count; }
+
+struct alignas(16) WaitingPoint {
+  Sightlines<double> sightlines;
+  RowFactors<double> factors;
+};
+static_assert(sizeof(WaitingPoint) == tensor_tile.waiting_size * sizeof(double));
+
+/// Sums a value of each of the quad's two points over the quad. A lane gets its own point's sum.
+PS_FUNCTION double sum_for_own_point(double first, double second) {
+  const bool odd = lane() % 2 != 0;
+  const double half = select(odd, second, first) + vendor::shuffle(select(odd, first, second), lane() ^ 1);
+  return half + vendor::shuffle(half, lane() ^ 2);
+}
+
+/// One pass over the facets, for a quad's two points.
+struct FacetPass {
+  Gradients<double> gradients[2];
+  double shape[tensor_products][4] = {};  ///< Two slots of the first point, then of the second.
+};
+
+template <Lambert lambert_use>
+PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const FacetAreas<double>* areas,
+                                       const WaitingPoint* points, double lambert, int pass) {
+  const int groups = divide_up(arguments.problem.facet_count, tensor_facets);
+  constexpr int group_size = tensor_products * vendor::wave_width;
+  const double* basis = &static_cast<const double*>(arguments.basis)[pass * groups * group_size + lane()];
+  const auto* normals = static_cast<const StoredNormal<double>*>(arguments.normals) + place_in_quad();
+  areas += place_in_quad();
+  FacetPass sums;
+  Vector<double> next_normal = StoredNormal<double>(*normals).vector;
+  int groups_left = groups;
+  PS_UNROLL_BY(1)
+  do {
+#ifdef RELOAD
+    vendor::sync_wave();
+#endif
+    const Vector<double> normal = next_normal;
+    normals += tensor_facets;
+    next_normal = StoredNormal<double>(*normals).vector;
+    double right[tensor_products];
+    PS_UNROLL
+    for (int product = 0; product < tensor_products; ++product) right[product] = basis[product * vendor::wave_width];
+    const FacetAreas<double> facet_areas = *areas;
+    const Folded<double> first = differentiate_facet<lambert_use>(sums.gradients[0], normal, facet_areas,
+                                                                  points[quad()].sightlines, lambert);
+    const Folded<double> second = differentiate_facet<lambert_use>(sums.gradients[1], normal, facet_areas,
+                                                                   points[quad() + quad_count].sightlines, lambert);
+    PS_UNROLL
+    for (int product = 0; product < tensor_products; ++product) {
+      const int symmetry = greater(product - 1, 0);
+      vendor::multiply_add_16x8x4(sums.shape[product], first.of[symmetry], second.of[symmetry], right[product]);
+    }
+    basis += group_size;
+    areas += tensor_facets;
+  } while (--groups_left > 0);
+  return sums;
+}
+
+PS_FUNCTION FacetSums<double> sums_for_own_point(const FacetPass& sums, const WaitingPoint* points) {
+  const Vector<double> first = torque(sums.gradients[0], points[quad()].sightlines);
+  const Vector<double> second = torque(sums.gradients[1], points[quad() + quad_count].sightlines);
+  // Y_0 is 1, so the first slot's sum is B.
+  const int first_of_quad = quad() * tensor_facets;
+  return {.brightness = select(lane() % 2 != 0, vendor::shuffle(sums.shape[0][2], first_of_quad),
+                               vendor::shuffle(sums.shape[0][0], first_of_quad)),
+          .by_lambert = sum_for_own_point(sums.gradients[0].by_lambert, sums.gradients[1].by_lambert),
+          .torque = {sum_for_own_point(first.x, second.x), sum_for_own_point(first.y, second.y),
+                     sum_for_own_point(first.z, second.z)}};
+}
+
+PS_FUNCTION void store_shape(const FacetPass& sums, const WaitingPoint* points, const int* slot_offsets,
+                             double* first_row) {
+  const double first_factor = points[quad()].factors.shape;
+  const double second_factor = points[quad() + quad_count].factors.shape;
+  const int* offsets = slot_offsets + 2 * place_in_quad();
+  PS_UNROLL
+  for (int product = 0; product < tensor_products; ++product) {
+    PS_UNROLL
+    for (int slot = 0; slot < 2; ++slot) {
+      const int offset = offsets[product * tensor_slots + slot];
+      if (offset < 0) continue;
+      first_row[offset + quad()] = sums.shape[product][slot] * first_factor;
+      first_row[offset + quad() + quad_count] = sums.shape[product][2 + slot] * second_factor;
+    }
+  }
+}
+
+template <Capacity capacity>
+PS_FUNCTION void fill_rows(const KernelArguments& arguments, const Fit& fit, const FacetAreas<double>* areas,
+                           const TensorTile& tile, int first_point, int first_row) {
+  const ProblemView& problem = arguments.problem;
+  const Pose& pose = tile.pose();
+  WaitingPoint* points = static_cast<WaitingPoint*>(tile.waiting_room()) + first_row;
+  const int point = first_point + own_point();
+  const double scale = curve_scale(problem, fit, point);
+  const double root_multiplicity = problem.points.root_multiplicity[point];
+  const PosedPoint<double> posed = pose_point<double>(problem, pose, point);
+  const WaitingPoint waiting{posed.sightlines, row_factors(problem, pose, point, posed, scale)};
+  if (place_in_quad() < 2) {
+    points[own_point()] = waiting;
+    tile.root_multiplicities()[first_row + own_point()] = root_multiplicity;
+  }
+  vendor::sync_wave();
+
+  PS_UNROLL_BY(1)
+  for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
+    const FacetPass sums = pass_over_facets<capacity.lambert>(arguments, areas, points, pose.lambert, pass);
+    vendor::sync_wave();
+    if (pass == 0) {
+      const RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));
+      if (place_in_quad() < 2) tile.store_row_end(first_row + own_point(), end);
+    }
+    store_shape(sums, points, &arguments.slot_offsets[pass * tensor_products * tensor_slots],
+                tile.column(0) + first_row);
+  }
+}
+
+}  // namespace period_search::gpu
