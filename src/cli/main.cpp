@@ -11,9 +11,7 @@
 #include <io.h>
 #endif
 
-#if __has_include("cli/task.hpp")
 #include "cli/task.hpp"
-#endif
 #include "cli/terminal.hpp"
 #include "formats/errors.hpp"
 
@@ -27,14 +25,14 @@ namespace {
 
 enum ExitStatus : int { done, check_failed, bad_input, system_failure };
 
-void add_commands([[maybe_unused]] CLI::App& app) {
+void add_commands(CLI::App& app) {
 #define COMMAND(add) add(app);
 #include "commands.inc"
 #undef COMMAND
 }
 
 /// A BOINC client passes nothing but flags, some of them meant for the stock apps.
-[[maybe_unused]] bool is_task(const CLI::App& app, std::span<char*> arguments) {
+bool is_task(const CLI::App& app, std::span<char*> arguments) {
   const auto is_ours = [&](const std::string& word) {
     return word == "-h" || word == "--help" || word == "--version" ||
            app.get_subcommand_no_throw(word) != nullptr;
@@ -50,9 +48,7 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version", "period_search " PERIOD_SEARCH_VERSION);
   app.require_subcommand(0, 1);
   add_commands(app);
-#if __has_include("cli/task.hpp")
   if (is_task(app, std::span(argv, argc).subspan(1))) return run_task(argc, argv);
-#endif
   try {
     app.parse(argc, app.ensure_utf8(argv));
   } catch (const CLI::ParseError& error) {
