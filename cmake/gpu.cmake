@@ -6,20 +6,6 @@ set(PERIOD_SEARCH_GPU_IMAGES "" CACHE PATH "Another build's gpu_images folder, t
 
 include(gpu_compile)
 
-# Sets listed_targets, and TARGET_source and TARGET_variant for each, from the program's own table.
-macro(read_architecture_table)
-  set(table ${PROJECT_SOURCE_DIR}/src/gpu/architectures.cpp)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
-  set(row_pattern "^ +{\"([a-z0-9_]+)\", \"([a-z0-9_]*)\", [0-9]+, [0-9]+, ([a-z0-9]+)},")
-  file(STRINGS ${table} rows REGEX ${row_pattern})
-  foreach(row ${rows})
-    string(REGEX MATCH ${row_pattern} row "${row}")
-    list(APPEND listed_targets ${CMAKE_MATCH_1})
-    set(${CMAKE_MATCH_1}_source ${CMAKE_MATCH_2})
-    set(${CMAKE_MATCH_1}_variant ${CMAKE_MATCH_3})
-  endforeach()
-endmacro()
-
 # The listed targets of this machine's cards, and PTX for an NVIDIA card that is not listed.
 function(native_targets result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
@@ -72,7 +58,6 @@ endfunction()
 
 # Adds the commands that make FOLDER/VARIANT.TARGET.{cubin,ptx,hsaco}, and lists those files.
 function(compile_images result folder)
-  read_architecture_table()
   chosen_targets(targets)
   set(images "")
   foreach(target ${targets})
@@ -80,7 +65,7 @@ function(compile_images result folder)
     set(variants fp64 paired ${${card}_variant})
     list(REMOVE_DUPLICATES variants)
     foreach(variant ${variants})
-      compile_for_gpu(image NAME ${folder}/${variant} VARIANT ${variant} TARGET ${target} PTX ${${card}_source})
+      compile_for_gpu(image NAME ${folder}/${variant} VARIANT ${variant} TARGET ${target})
       list(APPEND images ${image})
     endforeach()
   endforeach()

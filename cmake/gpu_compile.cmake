@@ -22,11 +22,23 @@ if(PERIOD_SEARCH_HIP_CLANG AND PERIOD_SEARCH_HIP_LINKER AND PERIOD_SEARCH_HIP_BI
   set(hip_toolchain_found TRUE)
 endif()
 
+# listed_targets, and TARGET_source and TARGET_variant for each, come from the program's own table.
+set(table ${PROJECT_SOURCE_DIR}/src/gpu/architectures.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+set(row_pattern "^ +{\"([a-z0-9_]+)\", \"([a-z0-9_]*)\", [0-9]+, [0-9]+, ([a-z0-9]+)},")
+file(STRINGS ${table} rows REGEX ${row_pattern})
+foreach(row ${rows})
+  string(REGEX MATCH ${row_pattern} row "${row}")
+  list(APPEND listed_targets ${CMAKE_MATCH_1})
+  set(${CMAKE_MATCH_1}_source ${CMAKE_MATCH_2})
+  set(${CMAKE_MATCH_1}_variant ${CMAKE_MATCH_3})
+endforeach()
+
 # Adds the commands that make NAME.TARGET.{cubin,ptx,hsaco}, and sets `result` to that file. A cubin is
-# assembled from the PTX named by PTX, which several targets share. SOURCE replaces the product's kernels, and
+# assembled from PTX that several targets share. SOURCE replaces the product's kernels, and
 # CONTRACTED lets the compiler fuse operations: both are for tests.
 function(compile_for_gpu result)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CONTRACTED" "NAME;VARIANT;TARGET;PTX;SOURCE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CONTRACTED" "NAME;VARIANT;TARGET;SOURCE" "")
   string(TOUPPER ${arg_VARIANT} variant)
   set(common -std=c++20 -O3 -DPS_VARIANT_${variant} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR})
   set(fmad false)
@@ -51,12 +63,13 @@ function(compile_for_gpu result)
     return()
   endif()
 
-  # CUDA 13 has dropped the PTX that some of its targets share with older ones.
-  string(REPLACE compute_ sm_ oldest_card ${arg_PTX})
-  if(arg_TARGET MATCHES "^compute_" OR NOT oldest_card IN_LIST nvcc_targets)
-    string(REPLACE sm_ compute_ arg_PTX ${arg_TARGET})
+  # A PTX target is its own source, and so is one whose listed source CUDA 13 has dropped.
+  set(virtual_target ${${arg_TARGET}_source})
+  string(REPLACE compute_ sm_ oldest_card "${virtual_target}")
+  if(NOT oldest_card IN_LIST nvcc_targets)
+    string(REPLACE sm_ compute_ virtual_target ${arg_TARGET})
   endif()
-  set(image ${arg_NAME}.${arg_PTX}.ptx)
+  set(image ${arg_NAME}.${virtual_target}.ptx)
   get_source_file_property(has_command ${image} GENERATED)
   if(NOT has_command)
     set(source ${arg_SOURCE} ${PROJECT_SOURCE_DIR}/kernels_cuda/kernels.cu)
@@ -64,7 +77,7 @@ function(compile_for_gpu result)
     add_custom_command(
       OUTPUT ${image} DEPENDS ${source} DEPFILE ${image}.d VERBATIM
       COMMAND ${PERIOD_SEARCH_NVCC} -x cu ${common} -fmad=${fmad} --expt-relaxed-constexpr -Werror all-warnings
-              -Wno-deprecated-gpu-targets ${PERIOD_SEARCH_NVCC_FLAGS} -ptx -arch=${arg_PTX}
+              -Wno-deprecated-gpu-targets ${PERIOD_SEARCH_NVCC_FLAGS} -ptx -arch=${virtual_target}
               -MD -MF ${image}.d -MT ${image} ${source} -o ${image})
   endif()
   if(arg_TARGET MATCHES "^sm_")

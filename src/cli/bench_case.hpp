@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "cli/bench_process.hpp"
+#include "model/problem.hpp"
+#include "search/processor.hpp"
+
+namespace period_search::cli {
+
+struct PeerTiming {
+  Comparison comparison;
+  std::optional<double> seconds;  ///< None for a wrong result.
+};
+
+/// One workunit under the benchmark. A result that is wrong, or differs between runs, throws CheckError.
+class BenchCase {
+ public:
+  /// Without a reference, a sample of the lines is checked on the CPU. Only `line_limit` lines are searched.
+  BenchCase(std::string name, const std::string& workunit_text, std::optional<Reference> reference,
+            int line_limit, ProcessorRequest request);
+
+  /// Runs this program on the workunit, and checks the result.
+  ProcessOutcome time_process();
+  /// From reading the workunit to writing the result, on a processor that is already open.
+  double time_search(const std::shared_ptr<Processor>& processor);
+  /// From the start of a stock-style app to its last write to its result, which leaves out its exit sleep.
+  [[nodiscard]] PeerTiming time_peer(const std::filesystem::path& program) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] int lines() const { return lines_; }
+  [[nodiscard]] bool has_reference() const { return reference_.has_value(); }
+  [[nodiscard]] const Comparison& comparison() const { return comparison_; }
+
+ private:
+  [[nodiscard]] std::filesystem::path file(const char* name) const { return folder_.path() / name; }
+  void check_result();
+  [[nodiscard]] Comparison compare_with_cpu(const std::vector<ResultLine>& result) const;
+
+  std::string name_;
+  Problem problem_;
+  std::optional<Reference> reference_;
+  int lines_;
+  ProcessorRequest request_;
+  ScratchFolder folder_;
+  std::string checked_result_;
+  Comparison comparison_;
+};
+
+}  // namespace period_search::cli
