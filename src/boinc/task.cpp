@@ -71,7 +71,8 @@ Ending drive(Search& search, Client& client, Keeper& keeper,
     show_progress(search.fraction_done());
     // The lines that a fault has discredited must not come back from the file.
     if (search.retries() != retries) keeper.save();
-    client.checkpoint_if_due([&] { keeper.save(); });
+    // Until there is something to save, the client should rather keep a suspended task in memory.
+    if (search.state().convexity_weight) client.checkpoint_if_due([&] { keeper.save(); });
   }
   write_output(search);
   return Ending::finished;

@@ -261,7 +261,10 @@ class Client:
     def wait_for_report(self, name, seconds=120):
         def reported():
             # After a failed task, the client holds its reports back.
-            if name not in self.project.reports and self.tasks().get(name, {}).get("ready to report") == "yes":
+            if (
+                name not in self.project.reports
+                and self.tasks().get(name, {}).get("ready to report") == "yes"
+            ):
                 self.update()
             return self.project.reports.get(name)
 

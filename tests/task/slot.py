@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import resource
 import subprocess
 import tempfile
 from functools import cache
@@ -44,6 +45,19 @@ def uninterrupted(text):
     return subprocess.run(command, input=text, capture_output=True, check=True).stdout
 
 
+def lasting(text, seconds):
+    """The workunit, stretched to take about that long on this machine and in this build."""
+    began = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    uninterrupted.__wrapped__(text)
+    taken = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - began
+    return stretched(text, max(1, seconds / taken))
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 class Slot:
     def __init__(self, test, text):
         self.folder = Path(test.enterContext(tempfile.TemporaryDirectory()))
@@ -76,7 +90,11 @@ class Slot:
         (self.folder / "stderr.txt").unlink(missing_ok=True)
         with (self.folder / "stderr.txt").open("a") as log:
             self.process = subprocess.Popen(
-                [PROGRAM, *arguments], cwd=self.folder, stderr=log, env=os.environ | (environment or {}), **options
+                [PROGRAM, *arguments],
+                cwd=self.folder,
+                stderr=log,
+                env=os.environ | (environment or {}),
+                **options,
             )
 
     def run(self, *arguments, **options):
@@ -102,10 +120,6 @@ class Slot:
         message = self.memory[STATUS + 1 : STATUS + CHANNEL_BYTES].partition(b"\0")[0].decode()
         self.memory[STATUS] = 0
         return float(element(message, "fraction_done") or 0)
-
-    def cpu_seconds(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def finish_status(self):
         """What the task has told the client through boinc_finish, or None."""

@@ -5,10 +5,9 @@ import subprocess
 import time
 import unittest
 
-from slot import Slot, stretched, uninterrupted, workunit
+from slot import Slot, lasting, uninterrupted, workunit
 
 KILLS = 200
-TASK = stretched(workunit("few_points", iterations=2), 4)
 
 
 class Kills(unittest.TestCase):
@@ -17,8 +16,9 @@ class Kills(unittest.TestCase):
         slot.start("--backend", "cpu", "--nthreads", str(threads))
 
     def test_every_killed_task_ends_in_the_bytes_of_an_uninterrupted_one(self):
-        expected = uninterrupted(TASK)
-        slot = Slot(self, TASK)
+        task = lasting(workunit("few_points", iterations=2), seconds=0.15)
+        expected = uninterrupted(task)
+        slot = Slot(self, task)
         began = time.monotonic()
         self.start(slot, 1)
         self.assertEqual(slot.process.wait(), 0)
@@ -27,7 +27,7 @@ class Kills(unittest.TestCase):
         moments = random.Random(1)
         kills = resumptions = 0
         while kills < KILLS:
-            slot = Slot(self, TASK)
+            slot = Slot(self, task)
             patience = duration / 2
             while True:
                 self.start(slot, moments.choice([1, 2]))

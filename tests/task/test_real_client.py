@@ -1,26 +1,18 @@
 """Tasks from download to report, under Debian's BOINC client."""
 
-import os
 import tempfile
 import unittest
 
 from boinc_harness import ACCOUNT_KEY, Client, Project, wait_until
-from slot import PROGRAM, ROOT, compare, stretched, uninterrupted, workunit
+from slot import PROGRAM, ROOT, compare, lasting, uninterrupted, workunit
 
 SAMPLE = workunit("few_points")
 STOCK_RESULT = ROOT / "data" / "few_points.out"
 
 
-def lasting(seconds):
-    """The sample, made long enough to be interrupted twice on this machine."""
-    began = os.times().children_user
-    uninterrupted(SAMPLE)
-    return stretched(SAMPLE, max(2, seconds / (os.times().children_user - began)))
-
-
 class RealClient(unittest.TestCase):
     def test_tasks_come_and_go(self):
-        long_task = lasting(seconds=10)
+        long_task = lasting(SAMPLE, seconds=12)  # Enough to be interrupted twice.
         with tempfile.TemporaryDirectory() as folder, Project() as project, Client(folder, project) as client:
             client.install(PROGRAM, ROOT / "app_info" / "linux-x86_64")
             project.add_task("long", long_task)
@@ -42,7 +34,10 @@ class RealClient(unittest.TestCase):
             client.start()
             reports = {name: client.wait_for_report(name) for name in ("long", "short", "broken")}
 
-        self.assertEqual({name: report.exit_status for name, report in reports.items()}, {"long": 0, "short": 0, "broken": 2})
+        self.assertEqual(
+            {name: report.exit_status for name, report in reports.items()},
+            {"long": 0, "short": 0, "broken": 2},
+        )
         compare(project.uploads["short"], STOCK_RESULT)
         compare(b"".join(project.uploads["long"].splitlines(keepends=True)[:40]), STOCK_RESULT)
         self.assertEqual(project.uploads["long"], uninterrupted(long_task))

@@ -8,7 +8,7 @@ import time
 import unittest
 
 from boinc_harness import ACCOUNT_KEY, wait_until
-from slot import Slot, stretched, uninterrupted, workunit
+from slot import Slot, cpu_seconds, stretched, uninterrupted, workunit
 
 SHORT = workunit("few_points", iterations=3)
 ENDLESS = stretched(workunit("few_points"), 500)
@@ -38,7 +38,7 @@ class ByHand(unittest.TestCase):
         slot = Slot(self, SHORT)
         (slot.folder / "period_search_state").write_text("20 1 0.0123\n")
         slot.output.write_text("7.31000000  0.100000  1.000000  0.1   10   20\n" * 20)
-        flags = "--optimization 5 --compare x --N 8 --nthreads 3.000000 --device 0 --device 1".split()
+        flags = ["--optimization", "5", "--compare", "x", "--N", "8", "--nthreads", "3.000000", "--device", "0", "--device", "1"]
         self.assertEqual(slot.run(*CPU, *flags), 0)
         self.assertEqual(slot.output.read_bytes(), uninterrupted(SHORT))
         self.assertIn("3 threads", slot.log())
@@ -73,9 +73,9 @@ class UnderAClient(unittest.TestCase):
         self.assertTrue(0 < first < second < 1, (first, second))
 
         def is_resting():
-            before = slot.cpu_seconds()
+            before = cpu_seconds(slot.process)
             time.sleep(0.5)
-            return slot.cpu_seconds() - before < 0.02
+            return cpu_seconds(slot.process) - before < 0.02
 
         slot.send("suspend")
         wait_until(is_resting, "the task to rest", seconds=10)
