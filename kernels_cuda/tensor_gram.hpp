@@ -6,7 +6,8 @@
 
 namespace period_search::gpu {
 
-/// A lane's part of a block of the Gram matrix. Its sums stay in global memory between tiles, to spare the registers.
+/// A lane's part of a block of the Gram matrix. Its sums stay in global memory between tiles, to spare the
+/// registers.
 class TensorBlock {
  public:
   PS_FUNCTION void begin(const TensorTile& tile, const GramPlace& place, double* gram, bool first_tile) {
@@ -24,7 +25,20 @@ class TensorBlock {
     }
   }
 
-  PS_FUNCTION void add(int row) { vendor::multiply_add_16x8x4(sums_, upper_[row], lower_[row], right_[row]); }
+  /// Adds 16 rows of the tile. Each change between the tensor cores and plain FP64 idles their common pipe,
+  /// so one long instruction beats four short ones.
+  PS_FUNCTION void add(int row) {
+#ifdef PS_HAS_16X8X16
+    vendor::multiply_add_16x8x16(sums_, {upper_[row], upper_[row + 4], upper_[row + 8], upper_[row + 12]},
+                                 {lower_[row], lower_[row + 4], lower_[row + 8], lower_[row + 12]},
+                                 {right_[row], right_[row + 4], right_[row + 8], right_[row + 12]});
+#else
+    PS_UNROLL
+    for (int step = row; step < row + warp_points; step += tensor_facets) {
+      vendor::multiply_add_16x8x4(sums_, upper_[step], lower_[step], right_[step]);
+    }
+#endif
+  }
 
   PS_FUNCTION void end() const {
     PS_UNROLL
@@ -64,10 +78,7 @@ PS_FUNCTION void add_tile(const KernelArguments& arguments, const TensorTile& ti
     for (int first_row = 0; first_row < tensor_tile.points; first_row += warp_points) {
       if (first_row >= rows) break;
       PS_UNROLL
-      for (int row = first_row; row < first_row + warp_points; row += tensor_facets) {
-        PS_UNROLL
-        for (TensorBlock& block : blocks) block.add(row);
-      }
+      for (TensorBlock& block : blocks) block.add(first_row);
     }
     PS_UNROLL
     for (const TensorBlock& block : blocks) block.end();
@@ -79,17 +90,17 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
   if (segment.fit.state->stage != Stage::equations) return;
+  const int first_row = segment.wave * warp_points;
+  FetchedPoint point = fetch_point(problem, segment.fit, segment.begin + first_row);
   const FacetAreas<double>* areas = share_areas<double, gram_threads>(problem, segment.fit);
   const TensorTile tile(problem, *segment.fit.pose);
   CurveSummer<double, tensor_tile, capacity> curves(problem, segment);
 
-  const int first_row = segment.wave * warp_points;
   PS_UNROLL_BY(1)
   for (int first = segment.begin; first < segment.end; first += tensor_tile.points) {
     vendor::sync_block();
-    if (first + first_row < segment.end) {
-      fill_rows<capacity>(arguments, segment.fit, areas, tile, first + first_row, first_row);
-    }
+    if (first + first_row < segment.end) fill_rows<capacity>(arguments, areas, tile, point, first_row);
+    point = fetch_point(problem, segment.fit, first + tensor_tile.points + first_row);
     vendor::sync_block();
     add_tile(arguments, tile, segment, first);
     curves.add(tile, first);

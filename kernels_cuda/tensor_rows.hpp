@@ -18,16 +18,15 @@ using TensorTile = Tile<double, tensor_tile>;
 inline constexpr int quad_count = vendor::wave_width / tensor_facets;
 inline constexpr int warp_points = 2 * quad_count;
 
-PS_FUNCTION int lane() { return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width); }
+PS_FUNCTION int lane() {
+  return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width);
+}
 PS_FUNCTION int quad() { return lane() / tensor_facets; }
 PS_FUNCTION int place_in_quad() { return lane() % tensor_facets; }
 /// Of the warp's points, the one whose row this lane begins and ends.
 PS_FUNCTION int own_point() { return quad() + lane() % 2 * quad_count; }
 
-struct alignas(16) WaitingPoint {
-  Sightlines<double> sightlines;
-  RowFactors<double> factors;
-};
+using WaitingPoint = RowStart<double>;
 static_assert(sizeof(WaitingPoint) == tensor_tile.waiting_size * sizeof(double));
 
 /// Sums a value of each of the quad's two points over the quad. A lane gets its own point's sum.
@@ -51,29 +50,32 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
   const double* basis = &static_cast<const double*>(arguments.basis)[pass * groups * group_size + lane()];
   const auto* normals = static_cast<const StoredNormal<double>*>(arguments.normals) + place_in_quad();
   areas += place_in_quad();
+
   FacetPass sums;
   Vector<double> next_normal = StoredNormal<double>(*normals).vector;
   int groups_left = groups;
   PS_UNROLL_BY(1)
   do {
-#ifdef RELOAD
-    vendor::sync_wave();
-#endif
     const Vector<double> normal = next_normal;
     normals += tensor_facets;
     next_normal = StoredNormal<double>(*normals).vector;
     double right[tensor_products];
     PS_UNROLL
-    for (int product = 0; product < tensor_products; ++product) right[product] = basis[product * vendor::wave_width];
-    const FacetAreas<double> facet_areas = *areas;
-    const Folded<double> first = differentiate_facet<lambert_use>(sums.gradients[0], normal, facet_areas,
-                                                                  points[quad()].sightlines, lambert);
-    const Folded<double> second = differentiate_facet<lambert_use>(sums.gradients[1], normal, facet_areas,
-                                                                   points[quad() + quad_count].sightlines, lambert);
+    for (int product = 0; product < tensor_products; ++product)
+      right[product] = basis[product * vendor::wave_width];
+    // Reloaded each time, since 24 more registers would cost more than the loads.
+    const Sightlines<double> sightlines[2] = {points[quad()].sightlines,
+                                              points[quad() + quad_count].sightlines};
+    const FacetAreas<double>& facet_areas = *areas;
+    const Folded<double> first =
+        differentiate_facet<lambert_use>(sums.gradients[0], normal, facet_areas, sightlines[0], lambert);
+    const Folded<double> second =
+        differentiate_facet<lambert_use>(sums.gradients[1], normal, facet_areas, sightlines[1], lambert);
     PS_UNROLL
     for (int product = 0; product < tensor_products; ++product) {
       const int symmetry = greater(product - 1, 0);
-      vendor::multiply_add_16x8x4(sums.shape[product], first.of[symmetry], second.of[symmetry], right[product]);
+      vendor::multiply_add_16x8x4(sums.shape[product], first.of[symmetry], second.of[symmetry],
+                                  right[product]);
     }
     basis += group_size;
     areas += tensor_facets;
@@ -110,20 +112,26 @@ PS_FUNCTION void store_shape(const FacetPass& sums, const WaitingPoint* points, 
   }
 }
 
+/// A lane's point as it comes from global memory, which takes long enough to be done a tile ahead.
+struct FetchedPoint {
+  WeightedPoint<double> weighted;
+  double root_multiplicity;
+};
+
+PS_FUNCTION FetchedPoint fetch_point(const ProblemView& problem, const Fit& fit, int first_point) {
+  const int point = lesser(first_point + own_point(), problem.point_count);
+  return {load_weighted_point(problem, fit, point), problem.points.root_multiplicity[point]};
+}
+
 template <Capacity capacity>
-PS_FUNCTION void fill_rows(const KernelArguments& arguments, const Fit& fit, const FacetAreas<double>* areas,
-                           const TensorTile& tile, int first_point, int first_row) {
-  const ProblemView& problem = arguments.problem;
+PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<double>* areas,
+                           const TensorTile& tile, const FetchedPoint& point, int first_row) {
   const Pose& pose = tile.pose();
   WaitingPoint* points = static_cast<WaitingPoint*>(tile.waiting_room()) + first_row;
-  const int point = first_point + own_point();
-  const double scale = curve_scale(problem, fit, point);
-  const double root_multiplicity = problem.points.root_multiplicity[point];
-  const PosedPoint<double> posed = pose_point<double>(problem, pose, point);
-  const WaitingPoint waiting{posed.sightlines, row_factors(problem, pose, point, posed, scale)};
+  const WaitingPoint waiting = row_start(arguments.problem, pose, point.weighted);
   if (place_in_quad() < 2) {
     points[own_point()] = waiting;
-    tile.root_multiplicities()[first_row + own_point()] = root_multiplicity;
+    tile.root_multiplicities()[first_row + own_point()] = point.root_multiplicity;
   }
   vendor::sync_wave();
 

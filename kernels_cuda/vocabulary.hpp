@@ -55,6 +55,19 @@ PS_FUNCTION void multiply_add_16x8x4(double (&sums)[4], double upper, double low
       : "d"(upper), "d"(lower), "d"(right));
 #endif
 }
+
+#if __CUDA_ARCH__ >= 900
+#define PS_HAS_16X8X16
+PS_FUNCTION void multiply_add_16x8x16(double (&sums)[4], const double (&upper)[4], const double (&lower)[4],
+                                      const double (&right)[4]) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper[0]), "d"(lower[0]), "d"(upper[1]), "d"(lower[1]), "d"(upper[2]), "d"(lower[2]),
+        "d"(upper[3]), "d"(lower[3]), "d"(right[0]), "d"(right[1]), "d"(right[2]), "d"(right[3]));
+}
+#endif
 #endif
 
 }  // namespace period_search::vendor

@@ -9,7 +9,7 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
     : problem_(problem),
       fitter_(fitter),
       view_(problem_.tables().view([](const auto& array) { return array.data(); })),
-      
+
       layout_(fit_layout(view_)),
       first_parameters_(problem.start_parameters(0, 0)),
       record_(layout_.record_size),

@@ -37,7 +37,7 @@ class Worker {
   Problem problem_;
   Fitter fitter_;
   ProblemView view_;
-  
+
   FitLayout layout_;
   std::vector<double> first_parameters_;
   std::vector<double> record_;

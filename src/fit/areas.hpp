@@ -42,7 +42,8 @@ PS_FUNCTION void sum_harmonics(const ProblemView& problem, const double* coeffic
     Pairs<Real> sums[2] = {};
     PS_UNROLL_BY(1)
     for (int slot = 0; slot < mesh.pass_count * shape_slot_stride; slot += shape_slot_stride) {
-      add_harmonics<Team>(sums, by_slot + slot, &mesh.basis_by_slot[slot * most_facets + facet], facets - facet);
+      add_harmonics<Team>(sums, by_slot + slot, &mesh.basis_by_slot[slot * most_facets + facet],
+                          facets - facet);
     }
     const Pairs<Real> even = butterfly(sums[0]);
     const Pairs<Real> odd = butterfly(sums[1]);

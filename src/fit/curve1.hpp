@@ -24,7 +24,12 @@ struct alignas(16) FacetAreas {
 
 template <class Number, class Entry>
 PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
-  return select(is_negative(cosine_sum), Number(areas.of[pair][1]), Number(areas.of[pair][0]));
+  if constexpr (sizeof(Number) == sizeof(Entry)) {
+    // A GPU is short of register ports, and choosing the address reads fewer than choosing the value.
+    return areas.of[pair][is_negative(cosine_sum) ? 1 : 0];
+  } else {
+    return select(is_negative(cosine_sum), Number(areas.of[pair][1]), Number(areas.of[pair][0]));
+  }
 }
 
 /// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair.
@@ -80,8 +85,7 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
     // An unlit pair gets the area 0, which silences it only if the rest is finite.
     const Number reciprocal = bounded_reciprocal(cosine_sum, least_cosine / 8);
     const Number seeliger = product * reciprocal;
-    const Number area =
-        only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum));
+    const Number area = only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum));
     const Number area_over_sum = area * reciprocal;
     const Number weight = multiply_add(area, lambert, area_over_sum);
     const Number common_slope = area_over_sum * seeliger;
@@ -131,17 +135,39 @@ struct RowFactors {
 };
 
 template <class Real>
-PS_FUNCTION RowFactors<Real> row_factors(const ProblemView& problem, const Pose& pose, int point,
-                                         const PosedPoint<Real>& posed, Real curve_scale) {
-  const PointArrays& points = problem.points;
-  const Real weight = load<Real>(points.root_weight, point) * (curve_scale * Real(pose.brightness_unit));
-  return {.shape = weight * posed.phase.function,
-          .weight = weight,
-          .rotation = posed.rotation,
-          .time = load<Real>(points.time, point),
-          .opposition = posed.phase.opposition,
-          .phase_angle = load<Real>(points.phase_angle, point),
-          .observed = load<Real>(points.observed, point)};
+struct WeightedPoint {
+  Point<Real> point;
+  Real root_weight;
+  Real observed;
+  Real curve_scale;
+};
+
+template <class Real>
+PS_FUNCTION WeightedPoint<Real> load_weighted_point(const PointArrays& points, int point, Real curve_scale) {
+  return {load_point<Real>(points, point), load<Real>(points.root_weight, point),
+          load<Real>(points.observed, point), curve_scale};
+}
+
+/// All of a row that comes before the sums over the facets.
+template <class Real>
+struct alignas(2 * sizeof(Real)) RowStart {
+  Sightlines<Real> sightlines;
+  RowFactors<Real> factors;
+};
+
+template <class Real>
+PS_FUNCTION RowStart<Real> row_start(const ProblemView& problem, const Pose& pose,
+                                     const WeightedPoint<Real>& given) {
+  const PosedPoint<Real> posed = pose_point(problem, pose, given.point);
+  const Real weight = given.root_weight * (given.curve_scale * Real(pose.brightness_unit));
+  return {.sightlines = posed.sightlines,
+          .factors = {.shape = weight * posed.phase.function,
+                      .weight = weight,
+                      .rotation = posed.rotation,
+                      .time = given.point.time,
+                      .opposition = posed.phase.opposition,
+                      .phase_angle = given.point.phase_angle,
+                      .observed = given.observed}};
 }
 
 /// The row, less its shape columns.
@@ -152,7 +178,8 @@ struct RowEnd {
 };
 
 template <class Real>
-PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& factors, const FacetSums<Real>& sums) {
+PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& factors,
+                                 const FacetSums<Real>& sums) {
   const auto& [sine, cosine] = factors.rotation;
   const Vector<Real>& q = sums.torque;
   const Real by_colatitude = multiply_add(q.x, sine, q.y * cosine);
@@ -163,7 +190,8 @@ PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& facto
   return {.by_global = {factors.shape * by_colatitude, factors.shape * by_longitude,
                         factors.shape * q.z * factors.time, by_amplitude,
                         by_amplitude * factors.phase_angle * Real(width_factor(pose)),
-                        without_phase * factors.phase_angle, factors.shape * sums.by_lambert * Real(pose.lambert)},
+                        without_phase * factors.phase_angle,
+                        factors.shape * sums.by_lambert * Real(pose.lambert)},
           .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
 }
 

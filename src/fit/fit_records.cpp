@@ -37,8 +37,6 @@ FitLayout fit_layout(const ProblemView& problem) {
       .workspace_size = size};
 }
 
-
-
 FitStart fit_start(const Problem& problem, const FitTask& task) {
   return {problem.start_spin(task.line, task.pole), task.convexity_weight};
 }

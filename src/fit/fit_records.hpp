@@ -13,8 +13,6 @@ namespace period_search {
 
 [[nodiscard]] FitLayout fit_layout(const ProblemView& problem);
 
-
-
 [[nodiscard]] FitStart fit_start(const Problem& problem, const FitTask& task);
 [[nodiscard]] FitStart fit_start(std::span<const double> parameters, double convexity_weight);
 

@@ -34,7 +34,8 @@ class Panel {
     const auto factors = run_at<columns>(by_column);
     PS_UNROLL
     for (int column = 0; column < columns; ++column) {
-      if (column >= first) entries_[column] = multiply_add(-by_row, Real(factors.of[column]), entries_[column]);
+      if (column >= first)
+        entries_[column] = multiply_add(-by_row, Real(factors.of[column]), entries_[column]);
     }
   }
 
@@ -108,6 +109,7 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
     const double* panel = matrix + triangle.start(first);
     const int stride = triangle.stride(first);
     Real products[columns] = {};
+    PS_UNROLL_BY(1)
     for (int row = first + columns; row < triangle.size; row += Team::width) {
       const int count = triangle.size - row;
       const Real known = Team::keep(Team::load(solution + row, count), count);
@@ -117,8 +119,8 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
             multiply_add(Team::load(&panel[column * stride + row], count), known, products[column]);
       }
     }
-    double values[columns];
-    Team::sum_each(products, values);
+    double values[columns] = {};
+    if (first + columns < triangle.size) Team::sum_each(products, values);
     PS_UNROLL
     for (int step = 1; step <= columns; ++step) {
       const int column = columns - step;

@@ -64,15 +64,29 @@ PS_FUNCTION Vector<Real> load(const Vector<const double*>& arrays, int point) {
   return {load<Real>(arrays.x, point), load<Real>(arrays.y, point), load<Real>(arrays.z, point)};
 }
 
+/// What the observer knows of a point.
 template <class Real>
-PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& pose, int point) {
-  const PointArrays& points = problem.points;
+struct Point {
+  Real time;
+  Vector<Real> earth, sun;
+  Real phase_angle;
+};
+
+template <class Real>
+PS_FUNCTION Point<Real> load_point(const PointArrays& points, int point) {
+  return {load<Real>(points.time, point), load<Real>(points.earth, point), load<Real>(points.sun, point),
+          load<Real>(points.phase_angle, point)};
+}
+
+template <class Real>
+PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& pose,
+                                        const Point<Real>& point) {
   const SineCosine<Real> rotation =
-      sine_cosine(Real(pose.rotation_rate) * load<Real>(points.time, point) + Real(problem.angle_at_epoch));
-  return {.sightlines = {into_body_frame(pose, rotation, load<Real>(points.earth, point)),
-                         into_body_frame(pose, rotation, load<Real>(points.sun, point))},
+      sine_cosine(Real(pose.rotation_rate) * point.time + Real(problem.angle_at_epoch));
+  return {.sightlines = {into_body_frame(pose, rotation, point.earth),
+                         into_body_frame(pose, rotation, point.sun)},
           .rotation = rotation,
-          .phase = phase_at(pose, load<Real>(points.phase_angle, point))};
+          .phase = phase_at(pose, point.phase_angle)};
 }
 
 /// Rounds to the number type of the work on the facets.

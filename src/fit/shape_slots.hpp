@@ -13,7 +13,8 @@ PS_FUNCTION void add_shape_derivatives(Number (&sums)[shape_slot_count], const F
     constexpr int end = first_shape_slot(First + 1);
     PS_UNROLL
     for (int slot = first; slot < end; ++slot) {
-      sums[slot] = multiply_add(Number(run_at<shape_slot_stride>(basis).of[slot]), terms.of[First], sums[slot]);
+      sums[slot] =
+          multiply_add(Number(run_at<shape_slot_stride>(basis).of[slot]), terms.of[First], sums[slot]);
     }
     add_shape_derivatives<First + 1, End>(sums, terms, basis);
   }

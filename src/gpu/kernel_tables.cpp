@@ -119,7 +119,8 @@ KernelTables::KernelTables(const Problem& problem, Device& device, const Stream&
     return device.variant() == Variant::paired ? std::bit_cast<double>(Paired(value)) : value;
   };
   for (std::size_t facet = 0; facet < normal.x.size(); ++facet) {
-    arguments_.uniform_normals[facet] = {stored(normal.x[facet]), stored(normal.y[facet]), stored(normal.z[facet])};
+    arguments_.uniform_normals[facet] = {stored(normal.x[facet]), stored(normal.y[facet]),
+                                         stored(normal.z[facet])};
   }
   const Event uploaded = device.make_event();
   device.upload(stream, *memory_, image.bytes());

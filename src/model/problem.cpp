@@ -6,7 +6,6 @@
 #include <limits>
 #include <numbers>
 
-
 #include "model/first_shape.hpp"
 #include "model/problem_tables.hpp"
 

@@ -16,7 +16,6 @@ struct MeshTables {
   std::vector<double> basis_by_slot;
   std::vector<double> basis_by_facet;
   std::vector<int> symmetry;
-  
 };
 
 struct ProblemTables {

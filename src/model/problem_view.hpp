@@ -68,7 +68,7 @@ struct PointArrays {
 struct MeshArrays {
   Vector<const double*> normal{};
   const double* flat_area = nullptr;
-  const double* basis_by_slot = nullptr;  ///< [pass][slot][most_facets]
+  const double* basis_by_slot = nullptr;   ///< [pass][slot][most_facets]
   const int* slot_coefficients = nullptr;  ///< [pass][slot]; -1 for an unused slot.
   const double* basis_by_facet = nullptr;  ///< [facet][coefficient]
   const int* symmetry = nullptr;           ///< Of each coefficient.

@@ -40,7 +40,7 @@ void compute_brightness(const Workbench& bench, int segment) {
   for (int first = segment * problem.segment_size; first < end; first += batch * Team::width) {
     PosedPoint<Lanes> posed[batch];
     for (int step = 0; step < batch; ++step) {
-      posed[step] = pose_point<Lanes>(problem, pose, first + step * Team::width);
+      posed[step] = pose_point(problem, pose, load_point<Lanes>(problem.points, first + step * Team::width));
     }
     for (int step = 0; step < batch && first + step * Team::width < end; ++step) {
       Pairs<Lanes> sums{};
@@ -72,11 +72,13 @@ class Tile {
   template <Lambert lambert_use>
   void fill() {
     const Pose pose = *fit_.pose;
-    PosedPoint<Lanes> posed[tile_points / Team::width];
+    RowStart<Lanes> starts[tile_points / Team::width];
     for (int row = 0; row < length_; ++row) {
-      posed[row] = pose_point<Lanes>(problem_, pose, begin_ + row * Team::width);
+      const int point = begin_ + row * Team::width;
+      starts[row] =
+          row_start(problem_, pose, load_weighted_point(problem_.points, point, curve_scales(point)));
     }
-    for (int row = 0; row < length_; ++row) fill_row<lambert_use>(pose, posed[row], row);
+    for (int row = 0; row < length_; ++row) fill_row<lambert_use>(pose, starts[row], row);
   }
 
   void add_gram(double* gram) const {
@@ -106,10 +108,18 @@ class Tile {
  private:
   [[nodiscard]] Lanes* column(int index) const { return &entries_[index * spacing]; }
 
+  [[nodiscard]] Lanes curve_scales(int point) const {
+    double scales[Team::width];
+    for (int lane = 0; lane < Team::width; ++lane) {
+      scales[lane] = fit_.curve_scales[problem_.points.curve[point + lane]];
+    }
+    return Lanes::load(scales);
+  }
+
   template <Lambert lambert_use>
-  void fill_row(const Pose& pose, const PosedPoint<Lanes>& posed, int row) {
-    const int point = begin_ + row * Team::width;
-    const Sightlines<Lanes> sightlines = posed.sightlines;
+  void fill_row(const Pose& pose, const RowStart<Lanes>& start, int row) {
+    const Sightlines<Lanes> sightlines = start.sightlines;
+    const RowFactors<Lanes>& factors = start.factors;
     const Lanes lambert(pose.lambert);
     Gradients<Lanes> gradients;
     Lanes total{};
@@ -120,12 +130,8 @@ class Tile {
       total = total + terms[facet].of[0];
     }
 
-    double scales[Team::width];
-    for (int lane = 0; lane < Team::width; ++lane) {
-      scales[lane] = fit_.curve_scales[problem_.points.curve[point + lane]];
-    }
-    const RowFactors<Lanes> factors = row_factors(problem_, pose, point, posed, Lanes::load(scales));
-const RowEnd<Lanes> end = row_end(pose, factors, {total, gradients.by_lambert, torque(gradients, sightlines)});
+    const RowEnd<Lanes> end =
+        row_end(pose, factors, {total, gradients.by_lambert, torque(gradients, sightlines)});
     for (int global = 0; global < global_count; ++global) {
       if (problem_.global_column[global] >= 0)
         column(problem_.global_column[global])[row] = end.by_global[global];

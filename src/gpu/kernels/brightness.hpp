@@ -30,11 +30,9 @@ PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, co
 
 template <class Number>
 PS_FUNCTION Vector<Number> facet_normal(const KernelArguments& arguments, int facet) {
-  #ifdef OLDN
-  return StoredNormal<Number>(static_cast<const StoredNormal<Number>*>(arguments.normals)[facet]).vector;
-#endif
   const Vector<double>& stored = arguments.uniform_normals[facet];
-  return {__builtin_bit_cast(Number, stored.x), __builtin_bit_cast(Number, stored.y), __builtin_bit_cast(Number, stored.z)};
+  return {__builtin_bit_cast(Number, stored.x), __builtin_bit_cast(Number, stored.y),
+          __builtin_bit_cast(Number, stored.z)};
 }
 
 /// Each lane takes `Count` points, which share the loads of a facet.
@@ -44,9 +42,14 @@ PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& f
   const int point = first_point + vendor::thread_index();
   Sightlines<Number> sightlines[Count];
   double phase_function[Count];
+  Point<double> points[Count];
   PS_UNROLL
   for (int index = 0; index < Count; ++index) {
-    const auto posed = pose_point<double>(arguments.problem, *fit.pose, point + index * vendor::wave_width);
+    points[index] = load_point<double>(arguments.problem.points, point + index * vendor::wave_width);
+  }
+  PS_UNROLL
+  for (int index = 0; index < Count; ++index) {
+    const PosedPoint<double> posed = pose_point(arguments.problem, *fit.pose, points[index]);
     sightlines[index] = convert<Number>(posed.sightlines);
     phase_function[index] = posed.phase.function;
   }
@@ -56,7 +59,7 @@ PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& f
   PS_UNROLL_BY(1)
   for (int facet = 0; facet < arguments.problem.facet_count; ++facet) {
     const Vector<Number> normal = facet_normal<Number>(arguments, facet);
-    const FacetAreas<Number> facet_areas = areas[facet];
+    const FacetAreas<Number>& facet_areas = areas[facet];
     PS_UNROLL
     for (int index = 0; index < Count; ++index) {
       add_brightness(sums[index], normal, facet_areas, sightlines[index], lambert);

@@ -20,10 +20,10 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
                            const FacetAreas<Number>* areas, const Tile<Number, plain_tile>& tile, int point) {
   const ProblemView& problem = arguments.problem;
   const Pose& pose = tile.pose();
-  const PosedPoint<double> posed = pose_point<double>(problem, pose, point);
-  const Sightlines<Number> sightlines = convert<Number>(posed.sightlines);
+  const RowStart<double> start = row_start(problem, pose, load_weighted_point(problem, fit, point));
+  const Sightlines<Number> sightlines = convert<Number>(start.sightlines);
   const Number lambert(pose.lambert);
-  Number factor{};
+  const Number factor = tile.in_unit(0, start.factors.shape);
   const auto* basis = static_cast<const Number*>(arguments.basis);
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
@@ -36,11 +36,10 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
       add_shape_derivatives<0, symmetry_count>(sums, terms, basis);
     }
     if (pass == 0) {
-      const RowFactors<double> factors = row_factors(problem, pose, point, posed, curve_scale(problem, fit, point));
       // Y_0 is 1, so its sum is B.
-      row.end = row_end(pose, factors, {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert),
+      row.end = row_end(pose, start.factors,
+                        {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert),
                          convert<double>(torque(gradients, sightlines))});
-      factor = tile.in_unit(0, factors.shape);
     }
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = tidy(sums[slot] * factor);

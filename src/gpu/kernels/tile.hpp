@@ -41,8 +41,8 @@ PS_FUNCTION Segment segment_of_block(const KernelArguments& arguments, int block
       .wave = (vendor::thread_index() / vendor::wave_width + block) % (gram_threads / vendor::wave_width)};
 }
 
-PS_FUNCTION double curve_scale(const ProblemView& problem, const Fit& fit, int point) {
-  return fit.curve_scales[problem.points.curve[point]];
+PS_FUNCTION WeightedPoint<double> load_weighted_point(const ProblemView& problem, const Fit& fit, int point) {
+  return load_weighted_point(problem.points, point, fit.curve_scales[problem.points.curve[point]]);
 }
 
 /// About the size of a column's entries, against the brightness column's. A wild but accepted phase function
@@ -62,7 +62,7 @@ PS_FUNCTION double column_size(const ProblemView& problem, const Pose& pose, int
   return width ? size * width_factor(pose) : size;
 }
 
-/// Rows of the Jacobian, column by column. 
+/// Rows of the Jacobian, column by column.
 template <class Number, TileShape shape>
 class Tile {
  public:
@@ -90,7 +90,9 @@ class Tile {
   }
 
   [[nodiscard]] PS_FUNCTION Number* column(int index) const { return &entries_[index * shape.spacing]; }
-  [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const { return column(problem_.padded_column_count); }
+  [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const {
+    return column(problem_.padded_column_count);
+  }
   [[nodiscard]] PS_FUNCTION const Pose& pose() const { return *reinterpret_cast<const Pose*>(pose_); }
   [[nodiscard]] PS_FUNCTION void* waiting_room() const { return pose_ + FitLayout::pose_size; }
   [[nodiscard]] PS_FUNCTION double unit(int index) const { return scaled ? units_[index] : 1; }
@@ -105,7 +107,6 @@ class Tile {
       if (index >= 0) column(index)[row] = in_unit(index, end.by_global[global]);
     }
     column(problem_.residual_column)[row] = in_unit(problem_.residual_column, end.residual);
-    
   }
 
  private:
@@ -120,18 +121,22 @@ template <class Number, TileShape shape, Capacity capacity>
 class CurveSummer {
  public:
   PS_FUNCTION CurveSummer(const ProblemView& problem, const Segment& segment)
-      : problem_(problem), segment_(segment), curve_(problem.points.curve[segment.begin]) {}
+      : problem_(problem), segment_(segment), curve_(problem.points.curve[segment.begin]) {
+    look_up_curve();
+  }
 
   PS_FUNCTION void add(const Tile<Number, shape>& tile, int first_point) {
     const int tile_end = lesser(first_point + shape.points, segment_.end);
     for (int point = first_point; point < tile_end;) {
-      const Curve curve = problem_.curves[curve_];
-      const int end = lesser(curve.end, tile_end);
-      if (curve.relative) {
+      const int end = lesser(curve_end_, tile_end);
+      if (relative_) {
         add_rows(tile, point - first_point, end - first_point);
-        if (end == curve.end || end == segment_.end) flush(tile);
+        if (end == curve_end_ || end == segment_.end) flush(tile);
       }
-      if (end == curve.end) ++curve_;
+      if (end == curve_end_ && end < segment_.end) {
+        ++curve_;
+        look_up_curve();
+      }
       point = end;
     }
   }
@@ -139,6 +144,11 @@ class CurveSummer {
  private:
   static constexpr int sharers = 4;
   static constexpr int rounds = divide_up(capacity.columns, gram_threads / sharers);
+
+  PS_FUNCTION void look_up_curve() {
+    curve_end_ = problem_.curves[curve_].end;
+    relative_ = problem_.curves[curve_].relative;
+  }
 
   /// Surplus threads repeat the last column, since every lane must take part in a shuffle.
   [[nodiscard]] PS_FUNCTION int column(int round) const {
@@ -180,6 +190,8 @@ class CurveSummer {
   const ProblemView& problem_;
   const Segment& segment_;
   int curve_;
+  int curve_end_ = 0;
+  bool relative_ = false;
   Number plain_[rounds] = {};
   Number by_brightness_[rounds] = {};
 };
