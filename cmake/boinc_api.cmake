@@ -26,19 +26,13 @@ function(write_boinc_configuration)
   file(CONFIGURE OUTPUT ${boinc_generated}/config.h CONTENT "${text}")
 endfunction()
 
-function(write_patched_boinc_api)
-  file(READ ${boinc_source}/api/boinc_api.cpp text)
+write_boinc_configuration()
+write_patched(${boinc_source}/api/boinc_api.cpp ${boinc_generated}/boinc_api.cpp
   # glibc takes a thread's local storage out of its stack. A GPU runtime or a profiler can bring more than
   # the 32 KiB that BOINC gives its timer thread, and boinc_init then fails.
-  string(REPLACE "(&thread_attrs, 32768)" "(&thread_attrs, 1048576)" text "${text}")
+  "(&thread_attrs, 32768)" "(&thread_attrs, 1048576)"
   # msvcrt's strftime has no %F, and every log line would start with a complaint.
-  string(REPLACE "\"%F %H" "\"%Y-%m-%d %H" text "${text}")
-  file(WRITE ${boinc_generated}/boinc_api.cpp.new "${text}")
-  file(COPY_FILE ${boinc_generated}/boinc_api.cpp.new ${boinc_generated}/boinc_api.cpp ONLY_IF_DIFFERENT)
-endfunction()
-
-write_boinc_configuration()
-write_patched_boinc_api()
+  "\"%F %H" "\"%Y-%m-%d %H")
 
 set(boinc_files app_ipc coproc diagnostics filesys hostinfo md5 md5_file mfile miofile opencl_boinc parse
     prefs proc_control procinfo proxy_info shmem str_util url util)
