@@ -34,6 +34,10 @@ set(highway_source ${PERIOD_SEARCH_TOOLS}/src/highway-1.2.0)
 add_library(highway STATIC ${highway_source}/hwy/targets.cc ${highway_source}/hwy/abort.cc)
 target_include_directories(highway SYSTEM PUBLIC ${highway_source})
 target_compile_definitions(highway PUBLIC HWY_STATIC_DEFINE)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Its detection of SVE asks for the vector length.
+  target_sources(highway PRIVATE ${highway_source}/hwy/per_target.cc)
+endif()
 
 set(pugixml_source ${PERIOD_SEARCH_TOOLS}/src/pugixml-1.14)
 add_library(pugixml STATIC ${pugixml_source}/src/pugixml.cpp)
