@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
+#include <utility>
 
 #include "formats/files.hpp"
 #include "formats/result_file.hpp"
@@ -134,9 +134,11 @@ std::vector<std::size_t> worst_lines(Lines result, Lines reference, std::size_t 
   for (std::size_t line = 0; line < std::min(result.size(), reference.size()); ++line) {
     if (!same_fit(result[line], reference[line])) lines.push_back(line);
   }
-  std::ranges::stable_sort(lines, std::greater{}, [&](std::size_t line) {
-    return is_finite(result[line]) ? std::abs(relative_difference(result[line].rms, reference[line].rms))
-                                   : std::numeric_limits<double>::infinity();
+  std::ranges::sort(lines, {}, [&](std::size_t line) {
+    const double difference = is_finite(result[line])
+                                  ? relative_difference(result[line].rms, reference[line].rms)
+                                  : std::numeric_limits<double>::infinity();
+    return std::pair(-std::abs(difference), line);
   });
   lines.resize(std::min(count, lines.size()));
   return lines;

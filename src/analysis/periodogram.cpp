@@ -7,6 +7,7 @@
 #include <iterator>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "analysis/quantile.hpp"
 #include "formats/errors.hpp"
@@ -115,7 +116,8 @@ std::vector<Coverage> coverages_of(const std::vector<NamedResult>& results, cons
       coverages.push_back({&result, run, highest, std::max(lowest, 1 / periodogram.periods().to), step});
     }
   }
-  std::ranges::stable_sort(coverages, std::greater{}, &Coverage::highest);
+  std::ranges::sort(coverages, {},
+                    [](const Coverage& coverage) { return std::pair(-coverage.highest, coverage.result); });
   return coverages;
 }
 
@@ -183,7 +185,7 @@ Periodogram join_results(const std::vector<NamedResult>& results) {
     }
   }
   if (fits.empty()) throw InputError("no line of the results holds a fit");
-  std::ranges::stable_sort(fits, {}, &ResultLine::period);
+  std::ranges::sort(fits, {}, [](const ResultLine& fit) { return std::pair(fit.period, fit.chi_square); });
   periodogram.frequency_step = common_step(results, fits);
 
   const std::vector<Coverage> coverages = coverages_of(results, periodogram);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 
 namespace period_search {
 namespace {
@@ -38,7 +39,7 @@ std::vector<ResultLine> distinct_minima(std::span<const ResultLine> fits, double
   for (std::size_t index = 0; index < fits.size(); ++index) {
     if (!beaten[index]) minima.push_back(fits[index]);
   }
-  std::ranges::stable_sort(minima, {}, &ResultLine::chi_square);
+  std::ranges::sort(minima, {}, [](const ResultLine& fit) { return std::pair(fit.chi_square, fit.period); });
   return minima;
 }
 
