@@ -15,14 +15,15 @@ std::vector<Settings> split_grid(const Workunit& whole, int count) {
   if (count > grid.line_count) {
     throw InputError(fmt::format("{} periods cannot be split into {} workunits", grid.line_count, count));
   }
-  const auto first_line = [&](int piece) { return std::ceil(piece * grid.line_count / count); };
-  const auto frequency = [&](double line) { return grid.first_frequency - line * grid.frequency_step; };
+  const auto first_line = [&](int piece) {
+    return static_cast<int>(std::ceil(piece * grid.line_count / count));
+  };
   std::vector<Settings> pieces(count, whole.settings);
   for (int piece = 0; piece < count; ++piece) {
-    if (piece > 0) pieces[piece].first_period = 1 / frequency(first_line(piece));
+    if (piece > 0) pieces[piece].first_period = 1 / grid.frequency(first_line(piece));
     // Halfway to the next line, no rounding can change the count of lines.
-    const double next = first_line(piece + 1);
-    pieces[piece].last_period = 2 / (frequency(next - 1) + std::max(frequency(next), 0.0));
+    const int next = first_line(piece + 1);
+    pieces[piece].last_period = 2 / (grid.frequency(next - 1) + std::max(grid.frequency(next), 0.0));
   }
   return pieces;
 }

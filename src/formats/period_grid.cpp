@@ -10,13 +10,14 @@
 
 namespace period_search {
 
-double PeriodGrid::rotation_rate(int line) const {
-  // The one exception. The stock CUDA app's results are those of a fused step, and the stock CPU app's those of
-  // a plain one. The last bit of the rate sends up to 3% of some tasks' fits to another minimum, so one of
+double PeriodGrid::frequency(int line) const {
+  // The one exception. The stock CUDA app's results are those of a fused step, and the stock CPU app's those
+  // of a plain one. The last bit of the rate sends up to 3% of some tasks' fits to another minimum, so one of
   // the two must be chosen; see docs/method.md.
-  const double frequency = std::fma(-static_cast<double>(line), frequency_step, first_frequency);
-  return 24 * 2 * std::numbers::pi / (1 / frequency);
+  return std::fma(-static_cast<double>(line), frequency_step, first_frequency);
 }
+
+double PeriodGrid::rotation_rate(int line) const { return 24 * 2 * std::numbers::pi / (1 / frequency(line)); }
 
 double time_span(const std::vector<Lightcurve>& curves) {
   double earliest = std::numeric_limits<double>::infinity();

@@ -12,6 +12,7 @@ struct PeriodGrid {
   double frequency_step = 0;
   double line_count = 0;  ///< A whole number, but of any size: a reader checks it against the limit.
 
+  [[nodiscard]] double frequency(int line) const;
   /// The rotation rate from which a line's fits start, in radians a day.
   [[nodiscard]] double rotation_rate(int line) const;
 };
