@@ -76,6 +76,12 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
+/// For a table that no kernel writes. Where all lanes read the same entry, it then goes to scalar registers.
+template <class Entry>
+PS_FUNCTION const Entry* unchanging(const Entry* table) {
+  return (const Entry*)(const __attribute__((address_space(4))) Entry*)(unsigned long long)table;
+}
+
 /// Good to 18 bits at least. A zero gives infinity.
 PS_FUNCTION double rough_reciprocal(double value) { return __builtin_amdgcn_rcp(value); }
 

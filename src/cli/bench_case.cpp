@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "cli/bench_simulation.hpp"
+#include "search/simulation.hpp"
 #include "cli/searching.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "formats/errors.hpp"

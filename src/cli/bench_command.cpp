@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/bench_case.hpp"
-#include "cli/bench_simulation.hpp"
+#include "search/simulation.hpp"
 #include "cli/devices_report.hpp"
 #include "cli/json_output.hpp"
 #include "cli/options.hpp"

@@ -31,14 +31,15 @@ struct Listing {
   void add_gpu(const std::string& backend, const gpu::FoundDevice& device) {
     const gpu::DeviceInfo& info = device.info;
     const int fp64_slowdown = gpu::architecture_of(info).fp64_slowdown;
+    const bool trial = device.usable() && gpu::deserves_trial(info);
     std::vector<std::string> variants;
     for (const gpu::Variant variant : device.variants) variants.emplace_back(gpu::name_of(variant));
 
     text += fmt::format("{} {}: {} ({}, {} multiprocessors, {} MB{}, driver {})\n", backend, info.ordinal,
                         info.name, info.architecture, info.multiprocessors, info.memory_bytes >> 20U,
                         info.integrated ? ", integrated" : "", info.driver_version);
-    text += device.usable() ? fmt::format("  FP64 at 1/{} of FP32; variants: {}\n", fp64_slowdown,
-                                          fmt::join(variants, ", "))
+    text += device.usable() ? fmt::format("  FP64 at 1/{} of FP32; variants: {}{}\n", fp64_slowdown,
+                                          fmt::join(variants, ", "), trial ? " (a trial at each start decides)" : "")
                             : fmt::format("  {}\n", device.obstacle);
     devices.push_back({{"backend", backend},
                        {"device", info.ordinal},
@@ -50,6 +51,7 @@ struct Listing {
                        {"integrated", info.integrated},
                        {"fp64_slowdown", fp64_slowdown},
                        {"variants", variants},
+                       {"trial_decides", trial},
                        {"obstacle", device.obstacle}});
   }
 

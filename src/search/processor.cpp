@@ -19,6 +19,7 @@
 #include "gpu/fp64_rate.hpp"
 #include "gpu/gpu_backend.hpp"
 #include "gpu/survey.hpp"
+#include "search/processor_trial.hpp"
 
 namespace period_search {
 namespace {
@@ -178,6 +179,17 @@ ProcessorInfo best_of(const Candidates& found, const ProcessorRequest& request) 
   return info;
 }
 
+/// The card with the paired variant, if a trial finds that right and faster than `plain`.
+std::unique_ptr<Processor> better_than(Processor& plain, const gpu::FoundDevice& device) try {
+  constexpr int fits_a_multiprocessor = 16;
+  const int fits = fits_a_multiprocessor * device.info.multiprocessors;
+  const Trial holder = run_trial(plain, fits);
+  auto paired = std::make_unique<GpuProcessor>(gpu_info(device, "paired"), device.info);
+  return beats(run_trial(*paired, fits), holder) ? std::move(paired) : nullptr;
+} catch (const std::runtime_error&) {
+  return nullptr;  // If the card itself is at fault, the search's own checks will say so.
+}
+
 }  // namespace
 
 ProcessorInfo choose_processor(const ProcessorRequest& request) {
@@ -187,7 +199,12 @@ ProcessorInfo choose_processor(const ProcessorRequest& request) {
 std::unique_ptr<Processor> open_processor(const ProcessorRequest& request) {
   const Candidates found = find_gpus(request, Reach::first_vendor_that_serves);
   if (found.devices.empty()) return std::make_unique<CpuProcessor>(best_of(found, request));
-  return std::make_unique<GpuProcessor>(best_of(found, request), found.devices.front().info);
+  const gpu::FoundDevice& device = found.devices.front();
+  std::unique_ptr<Processor> processor = std::make_unique<GpuProcessor>(best_of(found, request), device.info);
+  if (request.variant.empty() && gpu::deserves_trial(device.info)) {
+    if (std::unique_ptr<Processor> better = better_than(*processor, device)) return better;
+  }
+  return processor;
 }
 
 std::vector<ProcessorRequest> matching_processors(const ProcessorRequest& request) {

@@ -50,7 +50,8 @@ class Processor {
   [[nodiscard]] virtual std::optional<double> measure_fp64_rate() { return std::nullopt; }
 };
 
-/// What `open_processor` would open, found without making a context. It throws likewise.
+/// What `open_processor` would open, found without making a context, and so without the trial that
+/// may give an AMD card the paired variant. It throws likewise.
 [[nodiscard]] ProcessorInfo choose_processor(const ProcessorRequest& request);
 
 /// Throws DeviceError if the device cannot be used, and InputError for a variant that it does not have.

@@ -1,4 +1,4 @@
-add_test_suite(gpu_test gpu)
+add_test_suite(gpu_test gpu search analysis)
 find_path(PERIOD_SEARCH_CUDA_HEADERS cuda.h HINTS ${PERIOD_SEARCH_TOOLS}/cuda/targets/x86_64-linux/include
           PATHS /usr/local/cuda/include)
 find_path(PERIOD_SEARCH_HIP_HEADERS hip/hip_runtime_api.h HINTS ${PERIOD_SEARCH_TOOLS}/hipdev/usr/include)
@@ -11,6 +11,9 @@ endforeach()
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
   return()
 endif()
+
+target_compile_definitions(gpu_test PRIVATE STAND_IN_FOLDER="${PROJECT_BINARY_DIR}/tests/stand_in")
+add_dependencies(gpu_test stand_in)
 
 # An exact probe for every target, and a contracted and spilling one for the first of each vendor.
 include(gpu_compile)

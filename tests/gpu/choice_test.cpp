@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "gpu/architectures.hpp"
 #include "gpu/images.hpp"
 #include "gpu/survey.hpp"
+#include "search/processor_trial.hpp"
 
 namespace period_search::gpu {
 namespace {
@@ -68,6 +70,20 @@ TEST(Architectures, TheVariantFollowsTheFp64Rate) {
     EXPECT_EQ(name_of(row.variant), tensor ? "tensor" : (slow ? "paired" : "fp64")) << row.name;
   }
   EXPECT_EQ(architecture_of(card("sm_103")).variant, Variant::paired);
+}
+
+TEST(Trials, OnlyAmdCardsWithSlowFp64HaveOne) {
+  EXPECT_TRUE(deserves_trial(card("gfx1100")));
+  EXPECT_FALSE(deserves_trial(card("gfx906")));
+  EXPECT_FALSE(deserves_trial(card("sm_86")));
+}
+
+TEST(Trials, AChallengerMustBeRightAndClearlyFaster) {
+  const Trial holder{1.0, {0.02, 0.03}};
+  EXPECT_TRUE(beats({0.5, {0.02, 0.03}}, holder));
+  EXPECT_FALSE(beats({0.95, {0.02, 0.03}}, holder));
+  EXPECT_FALSE(beats({0.5, {0.02, 0.03001}}, holder));
+  EXPECT_FALSE(beats({0.5, {NAN, 0.03}}, holder));
 }
 
 TEST(Ranking, CardsComeByTheirSpeedAndIntegratedGpusLast) {

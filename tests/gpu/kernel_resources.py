@@ -28,8 +28,14 @@ def kernels_of(image: Image) -> dict[str, Kernel]:
     return read_image(image.path)
 
 
-@cache
 def launches_of(image: Image) -> dict[str, Launch]:
+    """Launches depend on the variant and the wave width alone, so one card speaks for its kind."""
+    kind = (image.variant, image.target.startswith("gfx9"))
+    return observe_launches(next(i for i in MACHINE_CODE if (i.variant, i.target.startswith("gfx9")) == kind))
+
+
+@cache
+def observe_launches(image: Image) -> dict[str, Launch]:
     """What the real launch code asks of a stand-in for the image's card. The search is not waited for."""
     command = [str(PROGRAM), "run", str(DATA / "sparse.in"), "--variant", image.variant]
     launches = {}

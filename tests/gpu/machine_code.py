@@ -11,7 +11,7 @@ SCRATCH_ACCESS = re.compile(r"\b(LDL|STL|scratch_(load|store)|buffer_(load|store
 LABEL = re.compile(r"^(?:\.|<)(L(?:_x_)?\d+)>?:")
 BRANCH = re.compile(r"\b(?:BRA|s_branch|s_cbranch_\w+)\b.*\b(L(?:_x_)?\d+)\b")
 # With fewer floating-point instructions, a loop only copies or sums.
-HOT_LOOP_ARITHMETIC = 24
+HOT_LOOP_ARITHMETIC = 16
 
 
 @dataclass

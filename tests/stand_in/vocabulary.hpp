@@ -23,6 +23,11 @@ inline void sync_block() { stand_in::meet(stand_in::Meeting::block); }
 inline void sync_wave() { stand_in::meet(stand_in::Meeting::wave); }
 inline void* shared_memory() { return stand_in::running.shared_memory; }
 
+template <class Entry>
+const Entry* unchanging(const Entry* table) {
+  return table;
+}
+
 inline double shuffle(double value, int lane) {
   return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
 }

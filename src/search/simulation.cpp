@@ -1,4 +1,4 @@
-#include "cli/bench_simulation.hpp"
+#include "search/simulation.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@
 #include "formats/period_grid.hpp"
 #include "formats/workunit_rules.hpp"
 
-namespace period_search::cli {
+namespace period_search {
 namespace {
 
 using Direction = std::array<double, 3>;
@@ -190,4 +190,4 @@ std::vector<std::string> sweep_recipes() {
   return recipes;
 }
 
-}  // namespace period_search::cli
+}  // namespace period_search

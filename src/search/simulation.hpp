@@ -5,7 +5,7 @@
 
 #include "formats/workunit.hpp"
 
-namespace period_search::cli {
+namespace period_search {
 
 /// Observations of an ellipsoid, the same on every call. `recipe` is such as "points=500,curves=3", with the
 /// keys points, curves, calibrated, degree, rows, repeated and lines. Throws InputError.
@@ -17,4 +17,4 @@ namespace period_search::cli {
 /// Moves the last period so that the grid has that many lines.
 void set_line_count(Workunit& workunit, int lines);
 
-}  // namespace period_search::cli
+}  // namespace period_search

@@ -1,0 +1,96 @@
+// The real kernel source and launch code, behind both vendors' loaders, against the stock app's results.
+
+#ifdef STAND_IN_FOLDER
+
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "formats/workunit_file.hpp"
+#include "gpu/images.hpp"
+#include "search/search.hpp"
+
+namespace period_search {
+namespace {
+
+struct Build {
+  std::string card;
+  std::string variant;
+  std::vector<std::string> cases;  ///< Besides few_points. Emulation is slow, so the builds share them out.
+};
+
+void PrintTo(const Build& build, std::ostream* stream) { *stream << build.card << '_' << build.variant; }
+
+void fit_stand_in(const std::string& card) {
+  if (std::ranges::count(gpu::embedded_images(), card, &gpu::Image::target) == 0) {
+    GTEST_SKIP() << "this build holds no code for " << card;
+  }
+  // A library that is loaded already answers to its name.
+  ASSERT_NE(dlopen(STAND_IN_FOLDER "/libcuda.so.1", RTLD_NOW), nullptr) << dlerror();
+  ASSERT_NE(dlopen(STAND_IN_FOLDER "/libamdhip64.so.7", RTLD_NOW), nullptr) << dlerror();
+  setenv("STAND_IN_DEVICES", card.c_str(), 1);
+}
+
+class Emulated : public testing::TestWithParam<Build> {
+ protected:
+  void SetUp() override { fit_stand_in(GetParam().card); }
+
+  /// The first weight is the final one in these cases, which spares the hundred fits of its search.
+  static void expect_agreement(const std::string& name, int lines) {
+    SCOPED_TRACE(name);
+    const std::string stem = PROJECT_ROOT "/data/" + name;
+    const Problem problem(read_workunit(stem + ".in"));
+    ProcessorRequest request;
+    request.variant = GetParam().variant;
+    const double weight = problem.settings().first_convexity_weight / problem.squared_scale();
+    Search search(problem, request, {0, lines}, {weight, {}});
+    while (!search.finished()) search.advance();
+
+    EXPECT_EQ(search.processor().architecture, GetParam().card);
+    EXPECT_EQ(search.retries(), 0);
+    const Comparison comparison = compare(search.state().lines, read_reference(stem + ".out"), Extent::prefix);
+    EXPECT_TRUE(comparison.agrees()) << describe(comparison);
+    EXPECT_EQ(comparison.same_fit, lines) << describe(comparison);
+  }
+};
+
+TEST_P(Emulated, AgreesWithTheStockApp) {
+  expect_agreement("few_points", 3);
+  for (const std::string& name : GetParam().cases) expect_agreement(name, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Builds, Emulated,
+                         testing::Values(Build{"sm_90", "tensor", {"mixed"}},
+                                         Build{"sm_90", "fp64", {"calibrated"}},
+                                         Build{"sm_90", "paired", {"early_stop"}},
+                                         Build{"gfx1030", "fp64", {"fixed_period"}},
+                                         Build{"gfx1030", "paired", {"low_degree"}},
+                                         Build{"gfx906", "fp64", {"dense", "high_degree"}},
+                                         Build{"gfx906", "paired", {"mixed"}}),
+                         testing::PrintToStringParamName());
+
+class AmdTrial : public testing::Test {
+ protected:
+  void SetUp() override { fit_stand_in("gfx1030"); }
+  void TearDown() override { unsetenv("STAND_IN_FAULT"); }
+
+  static std::string winner_despite(const char* fault, const char* variant) {
+    setenv("STAND_IN_FAULT", fault, 1);
+    setenv("STAND_IN_FAULT_VARIANT", variant, 1);
+    return open_processor({})->info().variant;
+  }
+};
+
+TEST_F(AmdTrial, PairedTakesOverFromSlowFp64) { EXPECT_EQ(winner_despite("slow", "fp64"), "paired"); }
+
+TEST_F(AmdTrial, APairedVariantThatFailsIsPassedOver) { EXPECT_EQ(winner_despite("launch", "paired"), "fp64"); }
+
+}  // namespace
+}  // namespace period_search
+
+#endif
