@@ -76,6 +76,9 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
+/// Stops the scheduler from interleaving the work on either side, for which it would spill registers.
+PS_FUNCTION void keep_order() { __builtin_amdgcn_sched_barrier(0); }
+
 /// For a table that no kernel writes. Where all lanes read the same entry, it then goes to scalar registers.
 template <class Entry>
 PS_FUNCTION const Entry* unchanging(const Entry* table) {

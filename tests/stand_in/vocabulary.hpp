@@ -21,6 +21,7 @@ inline int thread_index() { return stand_in::running.thread; }
 inline int block_index() { return stand_in::running.block; }
 inline void sync_block() { stand_in::meet(stand_in::Meeting::block); }
 inline void sync_wave() { stand_in::meet(stand_in::Meeting::wave); }
+inline void keep_order() {}
 inline void* shared_memory() { return stand_in::running.shared_memory; }
 
 template <class Entry>
