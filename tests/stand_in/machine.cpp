@@ -204,7 +204,7 @@ void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* argume
 
 void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments& arguments) {
   if (kernel.name == "judge_trials" && strikes("unwritten")) return;
-  if (kernel.name == "judge_trials" && strikes("slow")) std::this_thread::sleep_for(std::chrono::seconds(1));
+  if (kernel.name == "judge_trials" && strikes("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(250));
   auto* const run_block = reinterpret_cast<RunBlock*>(dlsym(kernel.module->library, "run_block"));
   const GuardedMemory shared_memory(shape.shared_bytes);
   const bool backwards = ++launches_ % 2 == 0;
