@@ -5,8 +5,7 @@
 
 #define PS_FUNCTION __attribute__((device, always_inline)) inline
 /// An entry point for blocks of `threads`. NVIDIA's count of blocks says nothing about AMD's registers.
-#define PS_KERNEL(threads, blocks) \
-  extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
+#define PS_KERNEL(threads, blocks) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
 
 extern "C" {
 __attribute__((device, const)) double __ocml_exp_f64(double);

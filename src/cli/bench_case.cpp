@@ -7,13 +7,13 @@
 #include <stdexcept>
 #include <utility>
 
-#include "search/simulation.hpp"
 #include "cli/searching.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "formats/errors.hpp"
 #include "formats/files.hpp"
 #include "formats/workunit_file.hpp"
 #include "installer/system.hpp"
+#include "search/simulation.hpp"
 
 namespace period_search::cli {
 namespace {
@@ -54,20 +54,24 @@ BenchCase::BenchCase(std::string name, const std::string& workunit_text, std::op
       lines_(std::min(line_limit, problem_.line_count())),
       request_(std::move(request)) {
   if (reference_ && std::ssize(reference_->lines) != problem_.line_count()) {
-    throw CheckError(fmt::format("{} has {} lines, but its reference result has {}", name_, problem_.line_count(),
-                                 reference_->lines.size()));
+    throw CheckError(fmt::format("{} has {} lines, but its reference result has {}", name_,
+                                 problem_.line_count(), reference_->lines.size()));
   }
   replace_file(file(input_name), workunit_text);
 }
 
 ProcessOutcome BenchCase::time_process() {
-  std::vector<std::string> arguments{
-      "run", input_name, "-o", output_name, "--lines", std::to_string(lines_), "--backend", name_of(request_.backend)};
+  std::vector<std::string> arguments{"run",       input_name,
+                                     "-o",        output_name,
+                                     "--lines",   std::to_string(lines_),
+                                     "--backend", name_of(request_.backend)};
   if (request_.device) arguments.insert(arguments.end(), {"--device", std::to_string(*request_.device)});
-  if (request_.threads > 0) arguments.insert(arguments.end(), {"--threads", std::to_string(request_.threads)});
+  if (request_.threads > 0)
+    arguments.insert(arguments.end(), {"--threads", std::to_string(request_.threads)});
   if (!request_.variant.empty()) arguments.insert(arguments.end(), {"--variant", request_.variant});
 
-  const ProcessOutcome outcome = run_process(installer::this_program(), arguments, folder_.path(), file(log_name));
+  const ProcessOutcome outcome =
+      run_process(installer::this_program(), arguments, folder_.path(), file(log_name));
   if (outcome.status != 0) {
     const std::string message = fmt::format("{} failed: {}", name_, last_line(read_file(file(log_name))));
     if (outcome.status == 1) throw CheckError(message);
@@ -99,7 +103,8 @@ void BenchCase::check_result() {
   const std::vector<ResultLine> lines = parse_result(result, name_, BadLines::keep);
   comparison_ = reference_ ? compare(lines, *reference_, Extent::prefix) : compare_with_cpu(lines);
   if (!comparison_.agrees()) {
-    throw CheckError(fmt::format("{} is not timed, since its result is wrong: {}", name_, describe(comparison_)));
+    throw CheckError(
+        fmt::format("{} is not timed, since its result is wrong: {}", name_, describe(comparison_)));
   }
   checked_result_ = result;
 }
@@ -136,16 +141,18 @@ PeerTiming BenchCase::time_peer(const fs::path& program) const {
   const ProcessOutcome outcome = run_process(fs::absolute(program), arguments, slot.path(), file(log_name));
   const fs::path output = slot.path() / output_name;
   if (outcome.status != 0 || !fs::exists(output)) {
-    throw std::runtime_error(fmt::format("{} gave no result for {} (exit status {}): {}", program.string(), name_,
-                                         outcome.status, last_line(read_file(file(log_name)))));
+    throw std::runtime_error(fmt::format("{} gave no result for {} (exit status {}): {}", program.string(),
+                                         name_, outcome.status, last_line(read_file(file(log_name)))));
   }
 
-  Reference expected = reference_.value_or(Reference{parse_result(checked_result_, name_), unknown_chaotic_percent});
+  Reference expected =
+      reference_.value_or(Reference{parse_result(checked_result_, name_), unknown_chaotic_percent});
   expected.lines.resize(lines_);
   PeerTiming timing{compare(read_result(output, BadLines::keep), expected), std::nullopt};
   if (timing.comparison.agrees()) {
     // A file's time is coarser than the clock, so an instant app could seem to end before its start.
-    timing.seconds = std::max(0.0, std::chrono::duration<double>(fs::last_write_time(output) - start).count());
+    timing.seconds =
+        std::max(0.0, std::chrono::duration<double>(fs::last_write_time(output) - start).count());
   }
   return timing;
 }

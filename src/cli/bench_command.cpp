@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "cli/bench_case.hpp"
-#include "search/simulation.hpp"
 #include "cli/devices_report.hpp"
 #include "cli/json_output.hpp"
 #include "cli/options.hpp"
@@ -16,6 +15,7 @@
 #include "formats/errors.hpp"
 #include "formats/files.hpp"
 #include "formats/workunit_file.hpp"
+#include "search/simulation.hpp"
 
 namespace period_search::cli {
 namespace {
@@ -53,8 +53,8 @@ std::list<BenchCase> prepare_cases(const BenchOptions& options) {
   for (const fs::path& file : options.workunits) {
     const fs::path result = fs::path(file).replace_extension(".out");
     cases.emplace_back(file.filename().string(), read_file(file),
-                       fs::exists(result) ? std::optional(read_reference(result)) : std::nullopt, options.lines,
-                       options.processor);
+                       fs::exists(result) ? std::optional(read_reference(result)) : std::nullopt,
+                       options.lines, options.processor);
   }
   std::vector<std::string> recipes = options.recipes;
   if (options.sweep) std::ranges::copy(sweep_recipes(), std::back_inserter(recipes));
@@ -125,13 +125,13 @@ Json json_of(const BenchCase& one, const Timings& timings, std::optional<double>
 std::string table_row(const Json& row, std::size_t name_width) {
   const auto number = [&](const char* key) { return row[key].get<double>(); };
   constexpr double megabyte = 1U << 20U;
-  std::string text = fmt::format(
-      "{:{}}  {:7}  {:7}  {:9.3f}  {:8.3f}  {:8.0f}  {:12.2f}  {:>5}  {:7.0f}  {:6.0f}",
-      row["name"].get<std::string>(), name_width, row["points"].get<int>(), row["lines"].get<int>(),
-      number("process_seconds"), number("search_seconds"), number("fits_per_second"),
-      number("nanoseconds_per_point_fit"),
-      row["fp64_share"].is_null() ? "-" : fmt::format("{:.0f}%", 100 * number("fp64_share")),
-      number("peak_host_bytes") / megabyte, number("peak_device_bytes") / megabyte);
+  std::string text =
+      fmt::format("{:{}}  {:7}  {:7}  {:9.3f}  {:8.3f}  {:8.0f}  {:12.2f}  {:>5}  {:7.0f}  {:6.0f}",
+                  row["name"].get<std::string>(), name_width, row["points"].get<int>(),
+                  row["lines"].get<int>(), number("process_seconds"), number("search_seconds"),
+                  number("fits_per_second"), number("nanoseconds_per_point_fit"),
+                  row["fp64_share"].is_null() ? "-" : fmt::format("{:.0f}%", 100 * number("fp64_share")),
+                  number("peak_host_bytes") / megabyte, number("peak_device_bytes") / megabyte);
   const Json& peer = row["peer"];
   if (peer.contains("speedup")) {
     text += fmt::format("  {:.3f} s, {:.1f} times ours", peer["process_seconds"].get<double>(),
@@ -157,9 +157,10 @@ void run_bench(const BenchOptions& options) {
   if (!options.json) {
     print(describe(info) + '\n');
     if (fp64_rate) print(fmt::format("Measured FP64 rate: {:.3g} multiply-adds a second\n", *fp64_rate));
-    print(fmt::format("Median of {}\n\n{:{}}   points    lines  process s  search s    fits/s  ns/point/fit   FP64"
-                      "  host MB  GPU MB{}\n",
-                      options.repeat, "workunit", name_width, options.peer.empty() ? "" : "  peer"));
+    print(fmt::format(
+        "Median of {}\n\n{:{}}   points    lines  process s  search s    fits/s  ns/point/fit   FP64"
+        "  host MB  GPU MB{}\n",
+        options.repeat, "workunit", name_width, options.peer.empty() ? "" : "  peer"));
   }
   Json rows = Json::array();
   for (auto own = timings.begin(); BenchCase & one : cases) {

@@ -94,7 +94,8 @@ ProcessOutcome run_process(const fs::path& program, const std::vector<std::strin
 
 ScratchFolder::ScratchFolder() {
   do {
-    path_ = fs::absolute(fs::temp_directory_path()) / ("period_search-" + std::to_string(std::random_device()()));
+    path_ =
+        fs::absolute(fs::temp_directory_path()) / ("period_search-" + std::to_string(std::random_device()()));
   } while (!fs::create_directory(path_));
 }
 

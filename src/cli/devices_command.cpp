@@ -38,9 +38,10 @@ struct Listing {
     text += fmt::format("{} {}: {} ({}, {} multiprocessors, {} MB{}, driver {})\n", backend, info.ordinal,
                         info.name, info.architecture, info.multiprocessors, info.memory_bytes >> 20U,
                         info.integrated ? ", integrated" : "", info.driver_version);
-    text += device.usable() ? fmt::format("  FP64 at 1/{} of FP32; variants: {}{}\n", fp64_slowdown,
-                                          fmt::join(variants, ", "), trial ? " (a trial at each start decides)" : "")
-                            : fmt::format("  {}\n", device.obstacle);
+    text += device.usable()
+                ? fmt::format("  FP64 at 1/{} of FP32; variants: {}{}\n", fp64_slowdown,
+                              fmt::join(variants, ", "), trial ? " (a trial at each start decides)" : "")
+                : fmt::format("  {}\n", device.obstacle);
     devices.push_back({{"backend", backend},
                        {"device", info.ordinal},
                        {"name", info.name},
@@ -109,7 +110,8 @@ Json as_json(const ProcessorInfo& info) {
 
 void add_devices_command(CLI::App& app) {
   const auto options = std::make_shared<DevicesOptions>();
-  CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU, and say which would be used");
+  CLI::App& command =
+      *app.add_subcommand("devices", "List the GPUs and the CPU, and say which would be used");
   command.add_flag("--json", options->json, "Print JSON");
   add_processor_options(command, options->request);
   command.callback([options] { list_devices(*options); });

@@ -26,7 +26,9 @@ constexpr const char* hip_libraries[] = {"amdhip64_7.dll", "amdhip64_6.dll", "am
 constexpr std::string_view hip_package = "AMD's current Adrenalin driver";
 constexpr std::string_view device_access = "that BOINC is not installed as a service";
 
-void* open_library(const char* name) { return LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS); }
+void* open_library(const char* name) {
+  return LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+}
 void* find_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
@@ -36,7 +38,8 @@ constexpr const char* cuda_libraries[] = {"libcuda.so.1"};
 constexpr const char* hip_libraries[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                                          "libamdhip64.so", "/opt/rocm/lib/libamdhip64.so"};
 constexpr std::string_view hip_package = "ROCm's HIP runtime, 6.0 or later (package hip-runtime-amd)";
-constexpr std::string_view device_access = "that this user (for BOINC: boinc) is in the groups video and render";
+constexpr std::string_view device_access =
+    "that this user (for BOINC: boinc) is in the groups video and render";
 
 void* open_library(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
@@ -80,9 +83,10 @@ void Driver::resolve(Call<Signature>& call, const char* cuda_symbol, const char*
 
 Driver::Driver(Vendor vendor) : vendor_(vendor), library_(open_driver(vendor)) {
   if (library_ == nullptr) {
-    throw DeviceError(Cause::unavailable,
-                      fmt::format("No {0} driver was found ({1}). To use an {0} GPU, install {2}.", maker(vendor),
-                                  fmt::join(library_names(vendor), ", "), driver_to_install(vendor)));
+    throw DeviceError(
+        Cause::unavailable,
+        fmt::format("No {0} driver was found ({1}). To use an {0} GPU, install {2}.", maker(vendor),
+                    fmt::join(library_names(vendor), ", "), driver_to_install(vendor)));
   }
 #define PS_RESOLVE(name, cuda, hip, parameters) resolve(name, #cuda, #hip);
   PS_COMMON_CALLS(PS_RESOLVE)
@@ -118,8 +122,8 @@ void Driver::require_recent_version() {
 
 void Driver::fail(const char* symbol, Status status) const {
   const auto error = [&](Cause cause, std::string_view what, std::string_view remedy) {
-    return DeviceError(cause, fmt::format("The {} GPU {} ({} gave error {}). {}.", maker(vendor_), what, symbol,
-                                          static_cast<int>(status), remedy));
+    return DeviceError(cause, fmt::format("The {} GPU {} ({} gave error {}). {}.", maker(vendor_), what,
+                                          symbol, static_cast<int>(status), remedy));
   };
   switch (status) {
     case Status::out_of_memory:

@@ -20,6 +20,7 @@ struct Image {
 [[nodiscard]] int cuda_toolkit_major();
 
 /// The image that runs best on the device, or null if none runs there.
-[[nodiscard]] const Image* find_image(std::span<const Image> images, const DeviceInfo& device, Variant variant);
+[[nodiscard]] const Image* find_image(std::span<const Image> images, const DeviceInfo& device,
+                                      Variant variant);
 
 }  // namespace period_search::gpu

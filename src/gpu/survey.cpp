@@ -39,7 +39,8 @@ DeviceInfo query_device(const Driver& driver, int ordinal) {
   info.clock_kilohertz = attribute(attributes.clock_kilohertz);
   info.integrated = attribute(attributes.integrated) != 0;
   if (cuda) {
-    info.architecture = fmt::format("sm_{}{}", attribute(cuda_major_attribute), attribute(cuda_minor_attribute));
+    info.architecture =
+        fmt::format("sm_{}{}", attribute(cuda_major_attribute), attribute(cuda_minor_attribute));
     info.drives_display = attribute(cuda_watchdog_attribute) != 0;
   } else {
     HipProperties properties{};
@@ -69,7 +70,8 @@ FoundDevice with_variants(const DeviceInfo& info) {
   const Variant preferred = architecture_of(info).variant;
   for (const Variant variant : {preferred, Variant::fp64, Variant::paired}) {
     const bool listed = std::ranges::count(device.variants, variant) != 0;
-    if (!listed && find_image(embedded_images(), info, variant) != nullptr) device.variants.push_back(variant);
+    if (!listed && find_image(embedded_images(), info, variant) != nullptr)
+      device.variants.push_back(variant);
   }
   if (!device.usable()) {
     device.obstacle = fmt::format("This program holds no code for the {} ({}). {}.", info.name,

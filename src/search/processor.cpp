@@ -47,7 +47,9 @@ class GpuProcessor final : public Processor {
     return make_gpu_backend(problem, device_);
   }
   [[nodiscard]] std::size_t peak_device_bytes() const override { return device_->peak_bytes(); }
-  [[nodiscard]] std::optional<double> measure_fp64_rate() override { return gpu::measure_fp64_rate(*device_); }
+  [[nodiscard]] std::optional<double> measure_fp64_rate() override {
+    return gpu::measure_fp64_rate(*device_);
+  }
 
  private:
   ProcessorInfo info_;
@@ -77,15 +79,16 @@ std::string cpu_name() { return "Arm CPU"; }
 ProcessorInfo cpu_info(const ProcessorRequest& request) {
   const std::vector<std::string> sets = cpu_instruction_sets();
   if (!request.variant.empty() && std::ranges::count(sets, request.variant) == 0) {
-    throw InputError(fmt::format("This CPU has no variant \"{}\". It has {}; GPUs have tensor, fp64 and paired.",
-                                 request.variant, fmt::join(sets, ", ")));
+    throw InputError(
+        fmt::format("This CPU has no variant \"{}\". It has {}; GPUs have tensor, fp64 and paired.",
+                    request.variant, fmt::join(sets, ", ")));
   }
   ProcessorInfo info;
   info.name = cpu_name();
   info.architecture = cpu_architecture;
   info.variant = request.variant.empty() ? sets.front() : request.variant;
-  info.threads =
-      request.threads > 0 ? request.threads : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  info.threads = request.threads > 0 ? request.threads
+                                     : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   return info;
 }
 
@@ -123,8 +126,9 @@ struct Candidates {
     }
     any_gpu_seen = true;
     if (ordinal && std::cmp_greater_equal(*ordinal, found.devices.size())) {
-      obstacles.push_back(fmt::format("There is no {} device {}. `period_search devices` lists those there are.",
-                                      name_of(backend_of(vendor)), *ordinal));
+      obstacles.push_back(
+          fmt::format("There is no {} device {}. `period_search devices` lists those there are.",
+                      name_of(backend_of(vendor)), *ordinal));
     }
     for (gpu::FoundDevice& device : found.devices) {
       if (ordinal && device.info.ordinal != *ordinal) continue;
@@ -210,7 +214,8 @@ std::unique_ptr<Processor> open_processor(const ProcessorRequest& request) {
 std::vector<ProcessorRequest> matching_processors(const ProcessorRequest& request) {
   std::vector<ProcessorRequest> matches;
   for (const gpu::FoundDevice& device : find_gpus(request, Reach::every_vendor).devices) {
-    matches.push_back({backend_of(device.info.vendor), device.info.ordinal, request.threads, request.variant});
+    matches.push_back(
+        {backend_of(device.info.vendor), device.info.ordinal, request.threads, request.variant});
   }
   if (matches.empty()) matches.push_back({BackendKind::cpu, std::nullopt, request.threads, request.variant});
   return matches;
@@ -227,7 +232,8 @@ std::string describe(const ProcessorInfo& info) {
                        info.device, info.architecture, info.driver, info.variant);
   }
   return fmt::format("{} (cpu, {} thread{}), variant {}{}{}", info.name, info.threads,
-                     info.threads == 1 ? "" : "s", info.variant, info.remark.empty() ? "" : ". ", info.remark);
+                     info.threads == 1 ? "" : "s", info.variant, info.remark.empty() ? "" : ". ",
+                     info.remark);
 }
 
 }  // namespace period_search

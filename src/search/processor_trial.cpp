@@ -23,7 +23,8 @@ Trial run_trial(Processor& processor, int fits) {
   const double weight = workunit.settings.first_convexity_weight / problem.squared_scale();
   std::vector<FitTask> tasks;
   tasks.reserve(fits);
-  for (int fit = 0; fit < fits; ++fit) tasks.push_back({fit / start_pole_count, fit % start_pole_count, weight});
+  for (int fit = 0; fit < fits; ++fit)
+    tasks.push_back({fit / start_pole_count, fit % start_pole_count, weight});
 
   const std::unique_ptr<Backend> backend = processor.make_backend(problem);
   // A kernel's first launch may have to load it.

@@ -53,16 +53,18 @@ Recipe parse_recipe(const std::string& text) {
   for (std::string item; std::getline(items, item, ',');) {
     const std::string name = item.substr(0, item.find('='));
     if (!keys.contains(name) || name == item) {
-      throw InputError(fmt::format("--simulate: \"{}\" is not KEY=NUMBER, with a key of points, curves, "
-                                   "calibrated, degree, rows, repeated or lines",
-                                   item));
+      throw InputError(
+          fmt::format("--simulate: \"{}\" is not KEY=NUMBER, with a key of points, curves, "
+                      "calibrated, degree, rows, repeated or lines",
+                      item));
     }
     const Key& key = keys.at(name);
     int& value = recipe.*key.member;
     const char* last = item.data() + item.size();
     const auto [end, error] = std::from_chars(item.data() + name.size() + 1, last, value);
     if (error != std::errc() || end != last || value < key.least || value > key.most) {
-      throw InputError(fmt::format("--simulate: {} must be a whole number from {} to {}", name, key.least, key.most));
+      throw InputError(
+          fmt::format("--simulate: {} must be a whole number from {} to {}", name, key.least, key.most));
     }
   }
   if (recipe.points < 2 * recipe.curves) throw InputError("--simulate: each curve needs two points");
@@ -96,7 +98,8 @@ Observation geometry_at(double day) {
 double brightness_at(const Observation& point) {
   const double sun_distance = std::sqrt(dot(point.sun, point.sun));
   const double earth_distance = std::sqrt(dot(point.earth, point.earth));
-  const double phase_angle = std::acos(std::min(1.0, dot(point.sun, point.earth) / sun_distance / earth_distance));
+  const double phase_angle =
+      std::acos(std::min(1.0, dot(point.sun, point.earth) / sun_distance / earth_distance));
   Direction view;
   for (int axis = 0; axis < 3; ++axis) {
     view[axis] = (point.sun[axis] / sun_distance + point.earth[axis] / earth_distance) / 2;
@@ -159,12 +162,14 @@ Workunit simulate_workunit(const std::string& recipe_text) {
 
   Settings& settings = workunit.settings;
   settings.degree = settings.order = recipe.degree;
-  settings.mesh_rows =
-      recipe.rows > 0 ? recipe.rows : std::max(settings.mesh_rows, least_mesh_rows(recipe.degree, recipe.degree));
+  settings.mesh_rows = recipe.rows > 0
+                           ? recipe.rows
+                           : std::max(settings.mesh_rows, least_mesh_rows(recipe.degree, recipe.degree));
   // The grid ends just past the true period.
   const int lines = recipe.lines > 0 ? recipe.lines : std::max(10, task_size / recipe.points);
   settings.first_period = settings.last_period = true_period;
-  settings.first_period = 1 / (1 / true_period + std::max(0, lines - 5) * period_grid(workunit).frequency_step);
+  settings.first_period =
+      1 / (1 / true_period + std::max(0, lines - 5) * period_grid(workunit).frequency_step);
   set_line_count(workunit, lines);
   return workunit;
 }
@@ -183,8 +188,8 @@ std::vector<std::string> sweep_recipes() {
                              "curves=13,calibrated=2", "repeated=33", "lines=3720"}) {
     recipes.push_back(fmt::format("points=4300,{}", change));
   }
-  for (const char* change : {"curves=100", "degree=3,rows=4", "degree=4", "rows=8", "rows=12", "degree=8,rows=8",
-                             "degree=10,rows=12"}) {
+  for (const char* change : {"curves=100", "degree=3,rows=4", "degree=4", "rows=8", "rows=12",
+                             "degree=8,rows=8", "degree=10,rows=12"}) {
     recipes.push_back(fmt::format("points=1000,{}", change));
   }
   return recipes;

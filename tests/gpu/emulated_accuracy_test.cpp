@@ -53,7 +53,8 @@ class Emulated : public testing::TestWithParam<Build> {
 
     EXPECT_EQ(search.processor().architecture, GetParam().card);
     EXPECT_EQ(search.retries(), 0);
-    const Comparison comparison = compare(search.state().lines, read_reference(stem + ".out"), Extent::prefix);
+    const Comparison comparison =
+        compare(search.state().lines, read_reference(stem + ".out"), Extent::prefix);
     EXPECT_TRUE(comparison.agrees()) << describe(comparison);
     EXPECT_EQ(comparison.same_fit, lines) << describe(comparison);
   }
@@ -64,15 +65,13 @@ TEST_P(Emulated, AgreesWithTheStockApp) {
   for (const std::string& name : GetParam().cases) expect_agreement(name, 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Builds, Emulated,
-                         testing::Values(Build{"sm_90", "tensor", {"mixed"}},
-                                         Build{"sm_90", "fp64", {"calibrated"}},
-                                         Build{"sm_90", "paired", {"early_stop"}},
-                                         Build{"gfx1030", "fp64", {"fixed_period"}},
-                                         Build{"gfx1030", "paired", {"low_degree"}},
-                                         Build{"gfx906", "fp64", {"dense", "high_degree"}},
-                                         Build{"gfx906", "paired", {"mixed"}}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    Builds, Emulated,
+    testing::Values(Build{"sm_90", "tensor", {"mixed"}}, Build{"sm_90", "fp64", {"calibrated"}},
+                    Build{"sm_90", "paired", {"early_stop"}}, Build{"gfx1030", "fp64", {"fixed_period"}},
+                    Build{"gfx1030", "paired", {"low_degree"}},
+                    Build{"gfx906", "fp64", {"dense", "high_degree"}}, Build{"gfx906", "paired", {"mixed"}}),
+    testing::PrintToStringParamName());
 
 class AmdTrial : public testing::Test {
  protected:
@@ -88,7 +87,9 @@ class AmdTrial : public testing::Test {
 
 TEST_F(AmdTrial, PairedTakesOverFromSlowFp64) { EXPECT_EQ(winner_despite("slow", "fp64"), "paired"); }
 
-TEST_F(AmdTrial, APairedVariantThatFailsIsPassedOver) { EXPECT_EQ(winner_despite("launch", "paired"), "fp64"); }
+TEST_F(AmdTrial, APairedVariantThatFailsIsPassedOver) {
+  EXPECT_EQ(winner_despite("launch", "paired"), "fp64");
+}
 
 }  // namespace
 }  // namespace period_search

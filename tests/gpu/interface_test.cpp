@@ -30,7 +30,8 @@ TEST(DriverInterface, AWrongDeclarationIsNoticed) {
 
 TEST(DriverInterface, AgreesWithCudaHeader) {
 #if __has_include(<cuda.h>)
-#define EXPECT_CUDA(name, cuda, hip, parameters) EXPECT_TRUE((same_call_v<Status parameters, decltype(cuda)>)) << #cuda;
+#define EXPECT_CUDA(name, cuda, hip, parameters) \
+  EXPECT_TRUE((same_call_v<Status parameters, decltype(cuda)>)) << #cuda;
   PS_COMMON_CALLS(EXPECT_CUDA)
   PS_CUDA_CALLS(EXPECT_CUDA)
 
@@ -68,7 +69,8 @@ TEST(DriverInterface, AgreesWithCudaHeader) {
 
 TEST(DriverInterface, AgreesWithRocmHeader) {
 #if __has_include(<hip/hip_runtime_api.h>)
-#define EXPECT_HIP(name, cuda, hip, parameters) EXPECT_TRUE((same_call_v<Status parameters, decltype(hip)>)) << #hip;
+#define EXPECT_HIP(name, cuda, hip, parameters) \
+  EXPECT_TRUE((same_call_v<Status parameters, decltype(hip)>)) << #hip;
   PS_COMMON_CALLS(EXPECT_HIP)
   PS_HIP_CALLS(EXPECT_HIP)
 

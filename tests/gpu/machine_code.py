@@ -59,7 +59,9 @@ def read_cubin(image: Path) -> dict[str, Kernel]:
     tools = Path(os.environ["CUDA_TOOLS"])
     code = sections(output_of(tools / "nvdisasm", "-c", "-ndf", image), r"^\.text\.(\w+):$")
     kernels = {}
-    for name, text in sections(output_of(tools / "cuobjdump", "-res-usage", image), r"Function (\w+):").items():
+    for name, text in sections(
+        output_of(tools / "cuobjdump", "-res-usage", image), r"Function (\w+):"
+    ).items():
         usage = {key: int(value) for key, value in re.findall(r"(\w+):(\d+)", text)}
         # A block has 65,536 registers, which its threads get in eights.
         most_threads = 65536 // (-(-usage["REG"] // 8) * 8)

@@ -76,8 +76,12 @@ class Bench(unittest.TestCase):
     def test_a_gpu_report_names_the_device_and_its_share(self):
         require_targets("sm_90")
         recipe = "points=30,degree=2,rows=3,lines=1"
-        report = self.report("--simulate", recipe, "--variant", "fp64", "--repeat", 1, env=environment("sm_90"))
+        report = self.report(
+            "--simulate", recipe, "--variant", "fp64", "--repeat", 1, env=environment("sm_90")
+        )
         processor = report["processor"]
-        self.assertEqual([processor[key] for key in ("architecture", "driver", "variant")], ["sm_90", "13.0", "fp64"])
+        self.assertEqual(
+            [processor[key] for key in ("architecture", "driver", "variant")], ["sm_90", "13.0", "fp64"]
+        )
         self.assertGreater(report["workunits"][0]["fp64_share"], 0)
         self.assertGreater(report["workunits"][0]["peak_device_bytes"], 0)

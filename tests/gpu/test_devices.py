@@ -18,7 +18,12 @@ class Choice(unittest.TestCase):
         return choice["backend"], choice["device"], choice["variant"]
 
     def test_each_architecture_gets_its_variant(self):
-        for card, variant in {"sm_90": "tensor", "sm_70": "fp64", "sm_86": "paired", "gfx1030": "fp64"}.items():
+        for card, variant in {
+            "sm_90": "tensor",
+            "sm_70": "fp64",
+            "sm_86": "paired",
+            "gfx1030": "fp64",
+        }.items():
             with self.subTest(card):
                 require_targets(card)
                 self.assertEqual(self.choice(card)[2], variant)

@@ -41,7 +41,9 @@ class Resources(unittest.TestCase):
                 with self.subTest(image.path.name, kernel=name):
                     kernel, launch = kernels_of(image)[name], launches_of(image)[name]
                     self.assertLessEqual(launch.threads, kernel.most_threads)
-                    self.assertLessEqual(kernel.static_shared_bytes + launch.shared_bytes, shared_limit(image))
+                    self.assertLessEqual(
+                        kernel.static_shared_bytes + launch.shared_bytes, shared_limit(image)
+                    )
 
     def test_the_compiled_wave_is_the_launched_one(self):
         for image in MACHINE_CODE:

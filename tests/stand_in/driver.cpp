@@ -83,7 +83,8 @@ Status find_device(int* device, int ordinal) {
   return guarded([=] { *device = static_cast<int>(&machine.card(ordinal) - &machine.card(0)); });
 }
 Status device_name(char* name, int length, int device) {
-  return guarded([=] { std::snprintf(name, length, "Stand-in %s", machine.card(device).architecture.c_str()); });
+  return guarded(
+      [=] { std::snprintf(name, length, "Stand-in %s", machine.card(device).architecture.c_str()); });
 }
 Status device_memory(std::size_t* bytes, int /*device*/) {
   return guarded([=] { *bytes = std::size_t{2} << 30U; });
@@ -125,7 +126,8 @@ Status find_kernel(Handle* kernel, Handle module, const char* name) {
 }
 Status set_kernel_attribute(Handle kernel, int which, int value) {
   return in_context([=] {
-    if (which != cuda_dynamic_shared_attribute || value > shared_memory_limit(machine.card(*current_device))) {
+    if (which != cuda_dynamic_shared_attribute ||
+        value > shared_memory_limit(machine.card(*current_device))) {
       throw Status::invalid_value;
     }
     static_cast<stand_in::Kernel*>(kernel)->permitted_shared_bytes = value;
@@ -172,7 +174,8 @@ Status await_event(Handle event) {
 Status elapsed_milliseconds(float* milliseconds, Handle start, Handle end) {
   return in_context([=] {
     if (as_event(start).unreached_records + as_event(end).unreached_records > 0) throw Status::invalid_value;
-    *milliseconds = std::chrono::duration<float, std::milli>(as_event(end).time - as_event(start).time).count();
+    *milliseconds =
+        std::chrono::duration<float, std::milli>(as_event(end).time - as_event(start).time).count();
   });
 }
 
@@ -185,14 +188,18 @@ Status download(void* to, Address from, std::size_t bytes, Handle stream) {
 Status fill(Address to, unsigned char value, std::size_t bytes, Handle stream) {
   return in_context([=] { machine.fill(to, value, bytes, as_stream(stream)); });
 }
-Status launch(Handle kernel, unsigned blocks, unsigned /*y*/, unsigned /*z*/, unsigned threads, unsigned /*y*/,
-              unsigned /*z*/, unsigned shared_bytes, Handle stream, void** parameters, void** /*extra*/) {
-  const LaunchShape shape{static_cast<int>(blocks), static_cast<int>(threads), static_cast<int>(shared_bytes)};
-  return in_context(
-      [=] { machine.launch(*static_cast<stand_in::Kernel*>(kernel), shape, *parameters, as_stream(stream)); });
+Status launch(Handle kernel, unsigned blocks, unsigned /*y*/, unsigned /*z*/, unsigned threads,
+              unsigned /*y*/, unsigned /*z*/, unsigned shared_bytes, Handle stream, void** parameters,
+              void** /*extra*/) {
+  const LaunchShape shape{static_cast<int>(blocks), static_cast<int>(threads),
+                          static_cast<int>(shared_bytes)};
+  return in_context([=] {
+    machine.launch(*static_cast<stand_in::Kernel*>(kernel), shape, *parameters, as_stream(stream));
+  });
 }
 
-#define EXPORT(name, symbol, parameters) [[gnu::visibility("default"), gnu::alias(#name)]] Status symbol parameters;
+#define EXPORT(name, symbol, parameters) \
+  [[gnu::visibility("default"), gnu::alias(#name)]] Status symbol parameters;
 #if STAND_IN_CUDA
 #define EXPORT_CUDA(name, cuda, hip, parameters) EXPORT(name, cuda, parameters)
 PS_COMMON_CALLS(EXPORT_CUDA)

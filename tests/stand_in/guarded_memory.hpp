@@ -28,7 +28,9 @@ class GuardedMemory {
 
  private:
   static constexpr std::size_t guard = 65536;  // A whole number of pages on every system.
-  static std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
+  static std::size_t round_up(std::size_t bytes, std::size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+  }
 
   std::size_t bytes_;
   std::size_t usable_;

@@ -110,7 +110,8 @@ const Offer* exchange(const Offer& offer) {
 extern "C" [[gnu::visibility("default")]] bool run_block(void* kernel, const void* arguments,
                                                          const Block& block) {
   if (scheduler.diverged) scheduler.started = 0;  // The fibres were left in the middle of a kernel.
-  for (; scheduler.started < block.threads; ++scheduler.started) start_fibre(scheduler.fibres[scheduler.started]);
+  for (; scheduler.started < block.threads; ++scheduler.started)
+    start_fibre(scheduler.fibres[scheduler.started]);
   for (int turn = 0; turn < block.threads; ++turn) scheduler.fibres[turn].odd_exchange = false;
 
   scheduler.kernel = reinterpret_cast<void (*)(KernelArguments)>(kernel);

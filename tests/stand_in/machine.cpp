@@ -12,7 +12,6 @@
 #include <thread>
 #include <vector>
 
-
 namespace stand_in {
 namespace {
 
@@ -20,7 +19,8 @@ namespace {
 std::string identify(const void* image) {
   for (const auto& entry : std::filesystem::directory_iterator(GPU_IMAGE_FOLDER)) {
     std::ifstream file(entry.path(), std::ios::binary);
-    const auto difference = std::mismatch(std::istreambuf_iterator<char>(file), {}, static_cast<const char*>(image));
+    const auto difference =
+        std::mismatch(std::istreambuf_iterator<char>(file), {}, static_cast<const char*>(image));
     if (entry.file_size() > 0 && difference.first == std::istreambuf_iterator<char>()) {
       return entry.path().filename().string();
     }
@@ -72,7 +72,8 @@ Module* Machine::load_module(const void* image, const Card& target) {
   const std::filesystem::path name = std::filesystem::path(identify(image)).stem();
   if (!runs_on(name.extension().string().substr(1), target)) throw Status::no_binary_for_gpu;
   variant_ = name.stem().string();
-  const std::string path = STAND_IN_FOLDER "/emulated_" + variant_ + "_" + std::to_string(target.wave_width()) + ".so";
+  const std::string path =
+      STAND_IN_FOLDER "/emulated_" + variant_ + "_" + std::to_string(target.wave_width()) + ".so";
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     std::fprintf(stderr, "stand-in: %s\n", dlerror());
@@ -124,7 +125,9 @@ void Machine::release(Address address) {
   device_memory_.erase(address);
 }
 
-void* Machine::allocate_pinned(std::size_t bytes) { return reinterpret_cast<void*>(add(pinned_memory_, bytes)); }
+void* Machine::allocate_pinned(std::size_t bytes) {
+  return reinterpret_cast<void*>(add(pinned_memory_, bytes));
+}
 
 void Machine::release_pinned(void* memory) {
   finish_all_work();
@@ -171,7 +174,8 @@ void Machine::upload(Address to, const void* from, std::size_t bytes, Stream& st
     return;
   }
   std::vector<char> staged(static_cast<const char*>(from), static_cast<const char*>(from) + bytes);
-  stream.work.emplace_back([target, copy = std::move(staged)] { std::memcpy(target, copy.data(), copy.size()); });
+  stream.work.emplace_back(
+      [target, copy = std::move(staged)] { std::memcpy(target, copy.data(), copy.size()); });
 }
 
 void Machine::download(void* to, Address from, std::size_t bytes, Stream& stream) {
@@ -193,7 +197,8 @@ void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* argume
     throw Status::invalid_value;
   }
   if (settings_.log_launches) {
-    std::fprintf(stderr, "stand-in: launch %s %d %d\n", kernel.name.c_str(), shape.threads, shape.shared_bytes);
+    std::fprintf(stderr, "stand-in: launch %s %d %d\n", kernel.name.c_str(), shape.threads,
+                 shape.shared_bytes);
   }
   if (strikes("launch")) throw Status::launch_out_of_resources;
   stream.work.emplace_back([this, &kernel, shape, copy = *static_cast<const KernelArguments*>(arguments)] {
@@ -204,7 +209,8 @@ void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* argume
 
 void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments& arguments) {
   if (kernel.name == "judge_trials" && strikes("unwritten")) return;
-  if (kernel.name == "judge_trials" && strikes("slow")) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  if (kernel.name == "judge_trials" && strikes("slow"))
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
   auto* const run_block = reinterpret_cast<RunBlock*>(dlsym(kernel.module->library, "run_block"));
   const GuardedMemory shared_memory(shape.shared_bytes);
   const bool backwards = ++launches_ % 2 == 0;

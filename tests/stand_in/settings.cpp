@@ -18,7 +18,8 @@ Settings read_settings(bool nvidia) {
   Settings settings;
   std::istringstream cards(variable("STAND_IN_DEVICES", "sm_90"));
   for (std::string word; std::getline(cards, word, ',');) {
-    const Card card{word.substr(0, word.find(':')), word.ends_with(":integrated"), word.ends_with(":display")};
+    const Card card{word.substr(0, word.find(':')), word.ends_with(":integrated"),
+                    word.ends_with(":display")};
     if (card.is_nvidia() == nvidia) settings.cards.push_back(card);
   }
   settings.driver_version = std::stoi(variable("STAND_IN_DRIVER_VERSION", nvidia ? "13000" : "60342134"));
