@@ -9,6 +9,7 @@
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
+#include <windows.h>
 #endif
 
 #include "cli/task.hpp"
@@ -72,6 +73,7 @@ int main(int argc, char** argv) {
 #ifdef _WIN32
   // A result has the same bytes on standard output as in a file.
   _setmode(_fileno(stdout), _O_BINARY);
+  SetConsoleOutputCP(CP_UTF8);
 #endif
   try {
     return cli::dispatch(argc, argv);
