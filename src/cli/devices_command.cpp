@@ -32,8 +32,7 @@ struct Listing {
     const gpu::DeviceInfo& info = device.info;
     const int fp64_slowdown = gpu::architecture_of(info).fp64_slowdown;
     const bool trial = device.usable() && gpu::deserves_trial(info);
-    std::vector<std::string> variants;
-    for (const gpu::Variant variant : device.variants) variants.emplace_back(gpu::name_of(variant));
+    const std::vector<std::string_view> variants = device.variant_names();
 
     text += fmt::format("{} {}: {} ({}, {} multiprocessors, {} MB{}, driver {})\n", backend, info.ordinal,
                         info.name, info.architecture, info.multiprocessors, info.memory_bytes >> 20U,

@@ -82,6 +82,12 @@ FoundDevice with_variants(const DeviceInfo& info) {
 
 }  // namespace
 
+std::vector<std::string_view> FoundDevice::variant_names() const {
+  std::vector<std::string_view> names(variants.size());
+  std::ranges::transform(variants, names.begin(), name_of);
+  return names;
+}
+
 Survey survey(Vendor vendor) {
   Survey found;
   found.driver_installed = is_installed(vendor);

@@ -14,6 +14,7 @@ struct FoundDevice {
   std::string obstacle;           ///< If there are none: why, with the remedy.
 
   [[nodiscard]] bool usable() const { return !variants.empty(); }
+  [[nodiscard]] std::vector<std::string_view> variant_names() const;
 };
 
 /// What one vendor's driver offers.

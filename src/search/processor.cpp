@@ -143,10 +143,8 @@ struct Candidates {
     const gpu::FoundDevice best = devices.front();
     std::erase_if(devices, [&](const gpu::FoundDevice& device) { return !offers(device, variant); });
     if (!devices.empty()) return;
-    std::vector<std::string_view> names;
-    for (const gpu::Variant offered : best.variants) names.push_back(gpu::name_of(offered));
     throw InputError(fmt::format("The {} has no variant \"{}\". It has {}.", best.info.name, variant,
-                                 fmt::join(names, ", ")));
+                                 fmt::join(best.variant_names(), ", ")));
   }
 };
 

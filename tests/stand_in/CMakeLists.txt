@@ -36,5 +36,6 @@ foreach(build ${images})
   target_compile_definitions(emulated_${build} PRIVATE PS_VARIANT_${variant} STAND_IN_WAVE_WIDTH=${CMAKE_MATCH_2})
   # The sanitizers and the shadow stack cannot follow a fibre. Guard pages catch overruns in their place.
   target_compile_options(emulated_${build} PRIVATE -O2 -march=native -fno-math-errno -fno-strict-aliasing
-                                                   -fno-sanitize=all -fcf-protection=none -Wno-unknown-pragmas)
+                                                   -fno-sanitize=all -fcf-protection=none -Wno-unknown-pragmas
+                                                   -Wno-attributes)
 endforeach()

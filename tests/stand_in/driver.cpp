@@ -24,15 +24,15 @@ Status guarded(Action action) {
   try {
     action();
     return Status::success;
-  } catch (const Status& status) {
-    return status;
+  } catch (const Failure& failure) {
+    return failure.status;
   }
 }
 
 template <class Action>
 Status in_context(Action action) {
   return guarded([&] {
-    if (!current_device) throw Status::context_destroyed;
+    if (!current_device) throw Failure{Status::context_destroyed};
     machine.require_health();
     action();
   });
@@ -47,7 +47,7 @@ int attribute_of(const Card& card, int which) {
   if (nvidia && which == cuda_watchdog_attribute) return card.display ? 1 : 0;
   if (nvidia && which == cuda_major_attribute) return std::stoi(card.architecture.substr(3)) / 10;
   if (nvidia && which == cuda_minor_attribute) return std::stoi(card.architecture.substr(3)) % 10;
-  throw Status::invalid_value;
+  throw Failure{Status::invalid_value};
 }
 
 /// The most that a block may ask for, on the meanest card of each generation.
@@ -70,7 +70,7 @@ extern "C" {
 Status initialise(unsigned /*flags*/) {
   return guarded([] {
     machine.configure();
-    if (machine.settings().cards.empty()) throw Status::no_device;
+    if (machine.settings().cards.empty()) throw Failure{Status::no_device};
   });
 }
 Status version(int* number) {
@@ -128,7 +128,7 @@ Status set_kernel_attribute(Handle kernel, int which, int value) {
   return in_context([=] {
     if (which != cuda_dynamic_shared_attribute ||
         value > shared_memory_limit(machine.card(*current_device))) {
-      throw Status::invalid_value;
+      throw Failure{Status::invalid_value};
     }
     static_cast<stand_in::Kernel*>(kernel)->permitted_shared_bytes = value;
   });
@@ -173,7 +173,8 @@ Status await_event(Handle event) {
 }
 Status elapsed_milliseconds(float* milliseconds, Handle start, Handle end) {
   return in_context([=] {
-    if (as_event(start).unreached_records + as_event(end).unreached_records > 0) throw Status::invalid_value;
+    if (as_event(start).unreached_records + as_event(end).unreached_records > 0)
+      throw Failure{Status::invalid_value};
     *milliseconds =
         std::chrono::duration<float, std::milli>(as_event(end).time - as_event(start).time).count();
   });

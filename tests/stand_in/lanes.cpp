@@ -8,7 +8,8 @@
 #include "gpu/kernel_arguments.hpp"
 
 // makecontext gives each fibre its stack. After that they switch by the compiler's own setjmp and longjmp,
-// which cost a few nanoseconds where swapcontext makes a system call.
+// which cost a few nanoseconds where swapcontext makes a system call. Without `noipa`, GCC would trust
+// registers to survive a switch.
 
 namespace stand_in {
 namespace {

@@ -25,7 +25,7 @@ std::string identify(const void* image) {
       return entry.path().filename().string();
     }
   }
-  throw Status::invalid_image;
+  throw Failure{Status::invalid_image};
 }
 
 bool runs_on(const std::string& target, const Card& card) {
@@ -60,24 +60,24 @@ void Machine::configure() {
 }
 
 const Card& Machine::card(int ordinal) const {
-  if (ordinal < 0 || ordinal >= std::ssize(settings_.cards)) throw Status::invalid_device;
+  if (ordinal < 0 || ordinal >= std::ssize(settings_.cards)) throw Failure{Status::invalid_device};
   return settings_.cards[ordinal];
 }
 
 void Machine::require_health() const {
-  if (health_ != Status::success) throw Status{health_};
+  if (health_ != Status::success) throw Failure{health_};
 }
 
 Module* Machine::load_module(const void* image, const Card& target) {
   const std::filesystem::path name = std::filesystem::path(identify(image)).stem();
-  if (!runs_on(name.extension().string().substr(1), target)) throw Status::no_binary_for_gpu;
+  if (!runs_on(name.extension().string().substr(1), target)) throw Failure{Status::no_binary_for_gpu};
   variant_ = name.stem().string();
   const std::string path =
       STAND_IN_FOLDER "/emulated_" + variant_ + "_" + std::to_string(target.wave_width()) + ".so";
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     std::fprintf(stderr, "stand-in: %s\n", dlerror());
-    throw Status::invalid_image;
+    throw Failure{Status::invalid_image};
   }
   return &modules_.emplace_back(Module{variant_, target.wave_width(), library, {}});
 }
@@ -90,13 +90,13 @@ void Machine::unload_module(Module* module) {
 
 Kernel* Machine::find_kernel(Module& module, const std::string& name) const {
   void* code = dlsym(module.library, name.c_str());
-  if (code == nullptr) throw Status::not_found;
+  if (code == nullptr) throw Failure{Status::not_found};
   const unsigned shared_bytes = (nvidia_ ? 48 : 64) * 1024;
   return &module.kernels.try_emplace(name, Kernel{name, code, &module, shared_bytes}).first->second;
 }
 
 Address Machine::add(Allocations& allocations, std::size_t bytes) {
-  if (bytes == 0) throw Status::invalid_value;
+  if (bytes == 0) throw Failure{Status::invalid_value};
   auto memory = std::make_unique<GuardedMemory>(bytes);
   const auto address = reinterpret_cast<Address>(memory->data());
   allocations.emplace(address, std::move(memory));
@@ -111,12 +111,12 @@ bool Machine::holds(const Allocations& allocations, Address start, std::size_t b
 }
 
 void* Machine::device_range(Address start, std::size_t bytes) const {
-  if (!holds(device_memory_, start, bytes)) throw Status::invalid_value;
+  if (!holds(device_memory_, start, bytes)) throw Failure{Status::invalid_value};
   return reinterpret_cast<void*>(start);
 }
 
 Address Machine::allocate(std::size_t bytes) {
-  if (strikes("allocation")) throw Status::out_of_memory;
+  if (strikes("allocation")) throw Failure{Status::out_of_memory};
   return add(device_memory_, bytes);
 }
 
@@ -160,7 +160,7 @@ void Machine::record(Event& event, Stream& stream) {
 }
 
 void Machine::await(const Event& event) {
-  if (!event.blocking) throw Status::invalid_value;  // A real driver would spin.
+  if (!event.blocking) throw Failure{Status::invalid_value};  // A real driver would spin.
   while (event.unreached_records > 0 && !event.stream->work.empty()) step(*event.stream);
   if (event.unreached_records > 0) finish_all_work();
   require_health();
@@ -194,13 +194,13 @@ void Machine::launch(const Kernel& kernel, LaunchShape shape, const void* argume
   const bool whole_waves = shape.threads > 0 && shape.threads % kernel.module->wave_width == 0;
   if (shape.blocks <= 0 || !whole_waves || shape.threads > 1024 ||
       static_cast<unsigned>(shape.shared_bytes) > kernel.permitted_shared_bytes) {
-    throw Status::invalid_value;
+    throw Failure{Status::invalid_value};
   }
   if (settings_.log_launches) {
     std::fprintf(stderr, "stand-in: launch %s %d %d\n", kernel.name.c_str(), shape.threads,
                  shape.shared_bytes);
   }
-  if (strikes("launch")) throw Status::launch_out_of_resources;
+  if (strikes("launch")) throw Failure{Status::launch_out_of_resources};
   stream.work.emplace_back([this, &kernel, shape, copy = *static_cast<const KernelArguments*>(arguments)] {
     if (strikes("lost")) health_ = Status::unknown;
     if (health_ == Status::success) run(kernel, shape, copy);

@@ -22,6 +22,10 @@ using period_search::gpu::KernelArguments;
 using period_search::gpu::LaunchShape;
 using period_search::gpu::Status;
 
+struct Failure {
+  Status status;
+};
+
 struct Module;
 
 struct Kernel {
@@ -50,7 +54,7 @@ struct Event {
   std::chrono::steady_clock::time_point time;
 };
 
-/// The emulated GPUs of one vendor. A method that fails throws its Status.
+/// The emulated GPUs of one vendor. A method that fails throws a Failure.
 class Machine {
  public:
   explicit Machine(bool nvidia) : nvidia_(nvidia) {}
