@@ -83,10 +83,15 @@ function(compile_for_gpu result)
   if(arg_TARGET MATCHES "^sm_")
     set(ptx ${image})
     set(image ${arg_NAME}.${arg_TARGET}.cubin)
+    # GTX 900 and GTX 10 cards keep the basis out of their L1 cache unless asked. Later ones cache it anyway.
+    set(caching "")
+    if(virtual_target STREQUAL compute_50)
+      set(caching -Xptxas=-dlcm=ca)
+    endif()
     add_custom_command(
       OUTPUT ${image} DEPENDS ${ptx} VERBATIM
       COMMAND ${PERIOD_SEARCH_NVCC} -fmad=${fmad} -Wno-deprecated-gpu-targets ${PERIOD_SEARCH_NVCC_FLAGS}
-              -cubin -arch=${arg_TARGET} ${ptx} -o ${image})
+              ${caching} -cubin -arch=${arg_TARGET} ${ptx} -o ${image})
   endif()
   set(${result} ${image} PARENT_SCOPE)
 endfunction()
