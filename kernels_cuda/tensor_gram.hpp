@@ -2,6 +2,7 @@
 
 // A segment's Gram matrix on the FP64 tensor cores.
 
+#include "gpu/kernels/relative_curves.hpp"
 #include "kernels_cuda/tensor_rows.hpp"
 
 namespace period_search::gpu {
@@ -94,7 +95,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   FetchedPoint point = fetch_point(problem, segment.fit, segment.begin + first_row);
   const FacetAreas<double>* areas = share_areas<double, gram_threads>(problem, segment.fit);
   const TensorTile tile(problem, *segment.fit.pose);
-  CurveSummer<double, tensor_tile, capacity> curves(problem, segment);
+  RelativeCurves<double, tensor_tile, capacity> curves(problem, segment);
 
   PS_UNROLL_BY(1)
   for (int first = segment.begin; first < segment.end; first += tensor_tile.points) {
@@ -102,8 +103,9 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     if (first + first_row < segment.end) fill_rows<capacity>(arguments, areas, tile, point, first_row);
     point = fetch_point(problem, segment.fit, first + tensor_tile.points + first_row);
     vendor::sync_block();
-    add_tile(arguments, tile, segment, first);
-    curves.add(tile, first);
+    curves.treat(tile, first);
+ add_tile(arguments, tile, segment, first);
+    
   }
 }
 

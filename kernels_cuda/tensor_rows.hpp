@@ -48,21 +48,20 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
   const int groups = divide_up(arguments.problem.facet_count, tensor_facets);
   constexpr int group_size = tensor_products * vendor::wave_width;
   const double* basis = &static_cast<const double*>(arguments.basis)[pass * groups * group_size + lane()];
-  const auto* normals = static_cast<const StoredNormal<double>*>(arguments.normals) + place_in_quad();
+  const StoredNormal* normals = arguments.normals + place_in_quad();
   areas += place_in_quad();
 
   FacetPass sums;
-  Vector<double> next_normal = StoredNormal<double>(*normals).vector;
+  Vector<double> next_normal = StoredNormal(*normals).vector;
   int groups_left = groups;
   PS_UNROLL_BY(1)
   do {
     const Vector<double> normal = next_normal;
     normals += tensor_facets;
-    next_normal = StoredNormal<double>(*normals).vector;
-    double right[tensor_products];
+    next_normal = StoredNormal(*normals).vector;
+        double right[tensor_products];
     PS_UNROLL
-    for (int product = 0; product < tensor_products; ++product)
-      right[product] = basis[product * vendor::wave_width];
+    for (int product = 0; product < tensor_products; ++product) right[product] = basis[product * vendor::wave_width];
     // Reloaded each time, since 24 more registers would cost more than the loads.
     const Sightlines<double> sightlines[2] = {points[quad()].sightlines,
                                               points[quad() + quad_count].sightlines};
@@ -71,9 +70,8 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
         differentiate_facet<lambert_use>(sums.gradients[0], normal, facet_areas, sightlines[0], lambert);
     const Folded<double> second =
         differentiate_facet<lambert_use>(sums.gradients[1], normal, facet_areas, sightlines[1], lambert);
-    PS_UNROLL
-    for (int product = 0; product < tensor_products; ++product) {
-      const int symmetry = greater(product - 1, 0);
+        PS_UNROLL
+ for (int product = 0; product < tensor_products; ++product) { const int symmetry = greater(product - 1, 0);
       vendor::multiply_add_16x8x4(sums.shape[product], first.of[symmetry], second.of[symmetry],
                                   right[product]);
     }
@@ -137,7 +135,7 @@ PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<do
 
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
-    const FacetPass sums = pass_over_facets<capacity.lambert>(arguments, areas, points, pose.lambert, pass);
+    const FacetPass sums = pass_over_facets<capacity.lambert>(arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
     vendor::sync_wave();
     if (pass == 0) {
       const RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));

@@ -19,6 +19,13 @@ PS_FUNCTION void sync_wave() { __syncwarp(); }
 /// Every lane of the wave must take part.
 PS_FUNCTION double shuffle(double value, int lane) { return __shfl_sync(whole_wave, value, lane); }
 
+// Two hints that only AMD's compiler needs.
+template <class Entry>
+PS_FUNCTION const Entry* unchanging(const Entry* table) {
+  return table;
+}
+PS_FUNCTION void keep_order() {}
+
 /// The block's dynamic shared memory, aligned to 16 bytes.
 PS_FUNCTION void* shared_memory() {
   extern __shared__ double2 memory[];

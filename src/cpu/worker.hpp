@@ -6,6 +6,7 @@
 
 #include "cpu/fitter.hpp"
 #include "fit/backend.hpp"
+#include "model/points.hpp"
 #include "model/problem.hpp"
 
 namespace period_search::cpu {
@@ -36,6 +37,7 @@ class Worker {
 
   Problem problem_;
   Fitter fitter_;
+  CurveTables curves_;
   ProblemView view_;
 
   FitLayout layout_;

@@ -97,9 +97,9 @@ PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* den
   return {Team::sum(total), {Team::sum(closure.x), Team::sum(closure.y), Team::sum(closure.z)}};
 }
 
-/// Turns the trial's parameters into its pose and its areas.
+/// Turns the trial's parameters into its pose and its areas, and returns z.
 template <class Team>
-PS_FUNCTION void prepare_trial(const ProblemView& problem, const Fit& fit, const double* trial,
+PS_FUNCTION Vector<double> prepare_trial(const ProblemView& problem, const Fit& fit, const double* trial,
                                double* scratch) {
   const int facets = problem.padded_facet_count;
   sum_harmonics<Team>(problem, trial, scratch);
@@ -119,6 +119,7 @@ PS_FUNCTION void prepare_trial(const ProblemView& problem, const Fit& fit, const
     }
     reinterpret_cast<FacetAreas<double>*>(fit.areas)[facet] = areas;
   }
+  return totals.closure;
 }
 
 /// Writes the three weighted rows of the Jacobian that belong to z, one after the other.

@@ -44,7 +44,7 @@ PS_FUNCTION double with_upper_half(double value, float half) {
 }
 
 PS_FUNCTION bool exceeds(double value, double threshold) { return upper_half(value) > upper_half(threshold); }
-PS_FUNCTION bool is_negative(double value) { return upper_half(value) < 0; }
+PS_FUNCTION unsigned sign_bit(double value) { return __builtin_bit_cast(unsigned, upper_half(value)) >> 31U; }
 
 // For 0, these two clear just the upper half, which leaves less than 10⁻³¹³. NaN has no positive part.
 PS_FUNCTION double only_if(bool condition, double value) {

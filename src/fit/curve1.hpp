@@ -12,6 +12,7 @@
 #include "fit/pose.hpp"
 #include "fit/symmetry.hpp"
 
+
 namespace period_search {
 
 inline constexpr double least_cosine = 1e-8;
@@ -22,11 +23,10 @@ struct alignas(16) FacetAreas {
   Entry of[pair_count][2];
 };
 
-template <class Number, class Entry>
-PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
+template < class Number, class Entry> PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
   if constexpr (sizeof(Number) == sizeof(Entry)) {
     // A GPU is short of register ports, and choosing the address reads fewer than choosing the value.
-    return areas.of[pair][is_negative(cosine_sum) ? 1 : 0];
+    return areas.of[pair][sign_bit(cosine_sum)];
   } else {
     return select(is_negative(cosine_sum), Number(areas.of[pair][1]), Number(areas.of[pair][0]));
   }
@@ -174,6 +174,7 @@ PS_FUNCTION RowStart<Real> row_start(const ProblemView& problem, const Pose& pos
 template <class Real>
 struct RowEnd {
   Real by_global[global_count];
+  Real brightness;  ///< ŷ, weighted.
   Real residual;
 };
 
@@ -192,7 +193,8 @@ PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& facto
                         by_amplitude * factors.phase_angle * Real(width_factor(pose)),
                         without_phase * factors.phase_angle,
                         factors.shape * sums.by_lambert * Real(pose.lambert)},
-          .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
+          .brightness = factors.shape * sums.brightness,
+ .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
 }
 
 }  // namespace period_search

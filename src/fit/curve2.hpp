@@ -6,6 +6,7 @@
 #include "fit/areas.hpp"
 #include "fit/gauss.hpp"
 
+
 namespace period_search {
 
 template <class Number, int Rows, int Columns>
@@ -36,7 +37,7 @@ PS_FUNCTION GramBlock<Number, Rows, Columns> gram_block(const Number* rows, cons
   return block;
 }
 
-/// Σ sqrt(multiplicity)·row, followed by Σ row[0]·row.
+/// For a DeferredCurve: Σ sqrt(multiplicity)·row, followed by Σ row[0]·row.
 PS_FUNCTION double* curve_sums(const ProblemView& problem, const Fit& fit, int curve, int segment) {
   return &fit.curve_sums[2 * (curve + segment) * problem.padded_column_count];
 }
@@ -47,16 +48,16 @@ PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
   using Piece = Run<double, Team::members == 1 ? padding : 2>;
   constexpr int piece_size = sizeof(Piece) / sizeof(double);
   // A GPU waits long for memory, so each lane asks for many values before it uses the first.
-  constexpr int batch = Team::members == 1 ? 1 : 14;
+  constexpr int batch = Team::members == 1 ? 1 : 28;
   const int count = triangle.entry_count() / piece_size;
   PS_UNROLL_BY(1)
   for (int first = Team::member(); first < count; first += batch * Team::members) {
     const Piece* source = reinterpret_cast<const Piece*>(from) + first;
     Piece* target = reinterpret_cast<Piece*>(to) + first;
-    Piece pieces[batch] = {};
+    Piece pieces[batch];
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
-      if (step * Team::members < count - first) pieces[step] = source[step * Team::members];
+      pieces[step] = source[lesser(step * Team::members, count - first - 1)];
     }
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
@@ -112,8 +113,7 @@ PS_FUNCTION ColumnSums column_sums(const ProblemView& problem, const Fit& fit, i
 /// m·vᵀ + v·mᵀ, with v = ΣyJ - m·Σy²/2. This writes m, and then v.
 template <class Team>
 PS_FUNCTION void quotient_vectors(const ProblemView& problem, const Fit& fit, int curve, double* vectors) {
-  const int first = problem.curves[curve].begin / problem.segment_size;
-  const int last = (problem.curves[curve].end - 1) / problem.segment_size;
+  const auto [first, last] = problem.deferred_curves[curve];
   const ColumnSums brightness = column_sums(problem, fit, curve, first, last, 0);
   const double inverse_sum = 1 / brightness.plain;
   for (int column = Team::member(); column < problem.padded_column_count; column += Team::members) {
@@ -129,17 +129,14 @@ template <class Team>
 PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, double* matrix,
                                      double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  int count = 0;
-  for (int curve = 0; curve < problem.curve_count; ++curve) {
-    if (problem.curves[curve].relative) {
-      quotient_vectors<Team>(problem, fit, curve, &vectors[count * triangle.size]);
-      count += 2;
+  constexpr int curves_a_sweep = products_a_sweep / 2;
+  for (int first = 0; first < problem.deferred_count; first += curves_a_sweep) {
+    const int count = lesser(curves_a_sweep, problem.deferred_count - first);
+    for (int curve = 0; curve < count; ++curve) {
+      quotient_vectors<Team>(problem, fit, first + curve, &vectors[2 * curve * triangle.size]);
     }
-    if (count == products_a_sweep || (count > 0 && curve + 1 == problem.curve_count)) {
-      Team::sync();
-      subtract_products<Team>(matrix, triangle, vectors, count, 1, 1);
-      count = 0;
-    }
+    Team::sync();
+    subtract_products<Team>(matrix, triangle, vectors, 2 * count, 1, 1);
   }
 }
 

@@ -12,6 +12,14 @@
 
 namespace period_search {
 
+PS_FUNCTION double squared_length(const Vector<double>& vector) {
+  return vector.x * vector.x + vector.y * vector.y + vector.z * vector.z;
+}
+
+PS_FUNCTION double convexity_term(const FitState& state, const Vector<double>& closure) {
+  return state.convexity_weight * state.convexity_weight * squared_length(closure);
+}
+
 template <class Team>
 PS_FUNCTION void start_fit(const ProblemView& problem, const Fit& fit, const double* parameters,
                            const FitStart& start, double* scratch) {
@@ -76,24 +84,26 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
     transfer<Team, false>(matrix, fit.grams, triangle);
   }
 
-  const bool regular = take_step<Team>(problem, fit, matrix, vectors, trial);
-  if (regular) prepare_trial<Team>(problem, fit, trial, matrix);
+  Stage next = Stage::singular_trial;
+  if (take_step<Team>(problem, fit, matrix, vectors, trial)) {
+    const Vector<double> closure = prepare_trial<Team>(problem, fit, trial, matrix);
+    const bool has_chance = convexity_term(*fit.state, closure) < fit.state->chi_square;
+    next = has_chance ? Stage::trial_brightness : Stage::hopeless_trial;
+  }
   Team::sync();
-  if (Team::member() == 0) fit.state->stage = regular ? Stage::trial_brightness : Stage::singular_trial;
+  if (Team::member() == 0) fit.state->stage = next;
 }
 
 /// Weighs a trial's χ² against the current one. Returns whether the trial becomes current.
 PS_FUNCTION bool weigh_trial(const ProblemView& problem, const Pose& pose, double misfit, FitState& state) {
-  const Vector<double>& closure = pose.closure;
-  const double squared_closure = closure.x * closure.x + closure.y * closure.y + closure.z * closure.z;
-  const double convexity_term = state.convexity_weight * state.convexity_weight * squared_closure;
-  const double chi_square = misfit + convexity_term;
+  const double convexity = convexity_term(state, pose.closure);
+  const double chi_square = misfit + convexity;
   const bool first = state.stage == Stage::first_brightness;
   const bool accepted = first || chi_square < state.chi_square;
   if (accepted) {
     state.chi_square = chi_square;
-    state.rms = sqrt((chi_square - convexity_term) / problem.observation_count);
-    state.squared_closure = squared_closure;
+    state.rms = sqrt((chi_square - convexity) / problem.observation_count);
+    state.squared_closure = squared_length(pose.closure);
     state.accepted_total_area = pose.total_area;
   }
   if (!first) {
@@ -125,11 +135,11 @@ PS_FUNCTION bool goes_on(const StopRule& stop, const FitState& state) {
 
 template <class Team>
 PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit) {
-  const bool has_trial = needs_brightness(fit.state->stage);
-  if (!has_trial && fit.state->stage != Stage::singular_trial) return;
-  const double trial_misfit = has_trial ? misfit<Team>(problem, fit) : 0;
+  const Stage stage = fit.state->stage;
+  if (!needs_brightness(stage) && stage != Stage::hopeless_trial && stage != Stage::singular_trial) return;
+  const double trial_misfit = needs_brightness(stage) ? misfit<Team>(problem, fit) : 0;
   FitState state = *fit.state;
-  const bool accepted = has_trial && weigh_trial(problem, *fit.pose, trial_misfit, state);
+  const bool accepted = stage != Stage::singular_trial && weigh_trial(problem, *fit.pose, trial_misfit, state);
   if (accepted) {
     for (int index = Team::member(); index < problem.coefficient_count + global_count;
          index += Team::members) {

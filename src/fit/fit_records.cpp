@@ -32,7 +32,7 @@ FitLayout fit_layout(const ProblemView& problem) {
       .areas = take(areas_size(problem)),
       .brightness = take(round_up(problem.point_count, largest_tile) + padding),
       .curve_scales = take(problem.curve_count),
-      .curve_sums = take(2 * (problem.curve_count + problem.segment_count - 1) * problem.padded_column_count),
+      .curve_sums = take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
       .grams = take(problem.segment_count * Triangle{problem.padded_column_count}.entry_count()),
       .workspace_size = size};
 }

@@ -5,39 +5,60 @@
 
 namespace period_search {
 
+/// Each lane's share of the sum of `term(point, points_left)` over a curve.
+template <class Team, class Term>
+PS_FUNCTION typename Team::Real sum_over_curve(const Curve& curve, Term term) {
+  
+  constexpr int batch = Team::loads_at_once;
+  typename Team::Real sum{};
+  PS_UNROLL_BY(1)
+  for (int first = curve.begin; first < curve.end; first += batch * Team::width) {
+    PS_UNROLL
+    for (int step = 0; step < batch; ++step) {
+      const int point = first + step * Team::width;
+      sum = sum + Team::keep(term(point, curve.end - point), curve.end - point);
+    }
+  }
+  return sum;
+}
+
+template <class Team>
+struct RepeatedBrightness {
+  const double* multiplicity;
+  const double* brightness;
+
+  PS_FUNCTION typename Team::Real operator()(int point, int count) const {
+    return Team::load(multiplicity + point, count) * Team::load(brightness + point, count);
+  }
+};
+
+template <class Team>
+struct SquaredResidual {
+  const PointArrays& points;
+  const double* brightness;
+  double scale;
+
+  PS_FUNCTION typename Team::Real operator()(int point, int count) const {
+    using Real = typename Team::Real;
+    const Real residual = multiply_add(Team::load(points.root_weight + point, count) * Real(-scale),
+                                       Team::load(brightness + point, count), Team::load(points.observed + point, count));
+    return residual * residual;
+  }
+};
+
 /// Rescales a relative curve to its observed mean, and returns each lane's share of the curve's χ². It takes
 /// two passes because the one-pass formula would cancel just where a fit is good.
 template <class Team>
 PS_FUNCTION typename Team::Real curve_misfit(const ProblemView& problem, const Fit& fit, int index,
                                              bool stores_scale) {
-  using Real = typename Team::Real;
-  const PointArrays& points = problem.points;
   const Curve curve = problem.curves[index];
   double scale = 1;
   if (curve.relative) {
-    Real sum{};
-    PS_UNROLL_BY(4)
-    for (int point = curve.begin; point < curve.end; point += Team::width) {
-      const int count = curve.end - point;
-      sum = sum + Team::keep(Team::load(points.multiplicity + point, count) *
-                                 Team::load(fit.brightness + point, count),
-                             count);
-    }
-    scale = curve.observed_sum / Team::sum(sum);
+    const RepeatedBrightness<Team> brightness{problem.points.multiplicity, fit.brightness};
+    scale = curve.observed_sum / Team::sum(sum_over_curve<Team>(curve, brightness));
   }
   if (stores_scale) fit.curve_scales[index] = scale;
-
-  Real squares{};
-  PS_UNROLL_BY(4)
-  for (int point = curve.begin; point < curve.end; point += Team::width) {
-    const int count = curve.end - point;
-    const Real weight = Team::load(points.root_weight + point, count) * Real(-scale);
-    const Real residual = Team::keep(multiply_add(weight, Team::load(fit.brightness + point, count),
-                                                  Team::load(points.observed + point, count)),
-                                     count);
-    squares = multiply_add(residual, residual, squares);
-  }
-  return squares;
+  return sum_over_curve<Team>(curve, SquaredResidual<Team>{problem.points, fit.brightness, scale});
 }
 
 /// Σ w·(observed - ŷ)²/σ², from the stored brightness of every point.

@@ -58,7 +58,7 @@ PS_FUNCTION Paired tidy(Paired a) {
 }
 
 PS_FUNCTION bool exceeds(Paired a, double threshold) { return a.high > static_cast<float>(threshold); }
-PS_FUNCTION bool is_negative(Paired a) { return a.high < 0; }
+PS_FUNCTION unsigned sign_bit(Paired a) { return __builtin_bit_cast(unsigned, a.high) >> 31U; }
 
 PS_FUNCTION Paired select(bool condition, Paired if_true, Paired if_false) {
   return {condition ? if_true.high : if_false.high, condition ? if_true.low : if_false.low};

@@ -100,6 +100,14 @@ PS_FUNCTION Sightlines<Number> convert(const Sightlines<Source>& sightlines) {
   return {convert<Number>(sightlines.earth), convert<Number>(sightlines.sun)};
 }
 
+/// Beside such a Lambert term the other is lost in rounding. So the excess is a mere factor, which a float need
+/// not hold.
+inline constexpr double overwhelming_lambert = 0x1p80;
+
+PS_FUNCTION double bounded_lambert(double lambert) {
+  return lambert > overwhelming_lambert ? overwhelming_lambert : lambert;
+}
+
 PS_FUNCTION Pose make_pose(const ProblemView& problem, const double* globals, double total_area,
                            const Vector<double>& closure) {
   const SineCosine<double> colatitude = sine_cosine(globals[pole_colatitude]);
@@ -107,10 +115,8 @@ PS_FUNCTION Pose make_pose(const ProblemView& problem, const double* globals, do
   const bool angles_hold = magnitude(globals[pole_colatitude]) + magnitude(globals[pole_longitude]) +
                                magnitude(globals[rotation_rate]) * problem.longest_time <
                            largest_angle;
-  // Beside such a Lambert term the other is lost in rounding, so the excess is a mere factor, which a float
-  // need not hold.
-  constexpr double overwhelming_lambert = 0x1p80;
-  const double lambert = exponential(globals[log_lambert]);
+  
+  const double lambert = problem.global_column[log_lambert] < 0 ? problem.held_lambert : exponential(globals[log_lambert]);
   const double excess = lambert > overwhelming_lambert ? lambert * (1 / overwhelming_lambert) : 1;
   const double area_unit = binary_unit(total_area);
   return {.sin_colatitude = colatitude.sine,
@@ -121,7 +127,7 @@ PS_FUNCTION Pose make_pose(const ProblemView& problem, const double* globals, do
           .opposition_amplitude = globals[opposition_amplitude],
           .inverse_opposition_width = 1 / globals[opposition_width],
           .phase_slope = globals[phase_slope],
-          .lambert = lambert > overwhelming_lambert ? overwhelming_lambert : lambert,
+          .lambert = bounded_lambert(lambert),
           .area_unit = area_unit,
           .brightness_unit = angles_hold ? area_unit * excess : not_a_number(),
           .total_area = total_area,

@@ -4,7 +4,8 @@
 //
 //   Real, width          A value in each of `width` lanes.
 //   load(at, count)      Lane i gets at[i]. Lanes from `count` on get anything, so a CPU may read the
-//   padding. store(at, v, count)  The reverse. `count` is a multiple of `padding`. keep(v, count)       0 in
+//   padding. loads_at_once        How many loads are worth having under way. If above 1, `count` may be 0 or less.
+//   store(at, v, count)  The reverse. `count` is a multiple of `padding`. keep(v, count)       0 in
 //   the lanes from `count` on. sum(v)               Over the lanes, in a fixed order. sum_each(vs, sums) The
 //   same for several values at once. member(), members    The threads, for scalar loops: a wave's lanes, or 0
 //   and 1. sum_over_members(x) sync()               Lets each thread see what the others wrote.
@@ -17,9 +18,10 @@ namespace period_search {
 struct Solo {
   using Real = double;
   static constexpr int width = 1;
+  static constexpr int loads_at_once = 4;
 
-  PS_FUNCTION static double load(const double* at, int /*count*/) { return *at; }
-  PS_FUNCTION static double keep(double value, int /*count*/) { return value; }
+  PS_FUNCTION static double load(const double* at, int count) { return at[lesser(0, count - 1)]; }
+  PS_FUNCTION static double keep(double value, int count) { return count > 0 ? value : 0; }
   PS_FUNCTION static double sum(double value) { return value; }
 };
 

@@ -16,14 +16,14 @@ namespace {
 int tunable(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }
 
 /// While one queue's kernel runs out or waits on a solve, the others keep the multiprocessors busy.
-const int queue_count = tunable("PS_QUEUES", 4);
+const int queue_count = tunable("PS_QUEUES", 3);
 constexpr std::size_t slices_ahead = 2;
 
 /// Enough fits for several waves of blocks in every launch, but so few that a slow card finishes a batch,
 /// and can checkpoint, every few seconds.
 int batch_capacity(const Problem& problem, const KernelArguments& arguments, const DeviceInfo& device) {
   const int points_a_multiprocessor = tunable("PS_POINTS", 20'000);
-  const int fits_a_multiprocessor = tunable("PS_FITS", 10);
+  const int fits_a_multiprocessor = tunable("PS_FITS", 13);
   const std::size_t memory_budget = std::size_t(tunable("PS_MB", 200)) << 20U;
   const std::size_t fit_bytes =
       sizeof(double) * (arguments.layout.workspace_size + arguments.layout.record_size);

@@ -6,9 +6,8 @@
 
 namespace period_search::gpu {
 
-template <class Number>
 struct alignas(16) StoredNormal {
-  Vector<Number> vector;
+  Vector<double> vector;
 };
 
 /// Where a block of 16 × 8 entries of the Gram matrix comes from in the tile, and goes in the Triangle.
@@ -30,9 +29,8 @@ struct KernelArguments {
   const FitStart* starts = nullptr;
   const double* first_parameters = nullptr;
 
-  // In the variant's own number type and order.
-  const void* normals = nullptr;  ///< StoredNormal[padded facet]
-  const void* basis = nullptr;
+  const StoredNormal* normals = nullptr;  ///< For lanes that take different facets.
+  const void* basis = nullptr;  ///< In the variant's own number type and order.
   const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative if unused.
   const GramPlace* gram_places = nullptr;
   int gram_place_count = 0;
@@ -40,12 +38,15 @@ struct KernelArguments {
 
   int first_block = 0;  ///< A stage that would run too long is launched in parts.
 
-  /// The normals once more. Arguments are in constant memory, from where a value that is the same for a whole
-  /// wave reaches an instruction without passing through the lanes' registers.
+  // Arguments are in constant memory, from where a value that is the same for a whole wave reaches an
+  // instruction without passing through the lanes' registers. These hold the bits of the variant's numbers.
+  double held_lambert = 0;
   Vector<double> uniform_normals[most_facets] = {};
 
   [[nodiscard]] PS_FUNCTION Fit fit(int index) const { return layout.fit(records, workspaces, index); }
 };
+
+static_assert(sizeof(KernelArguments) <= 4096, "older drivers take no more");
 
 /// The points of one fit that a wave of compute_brightness takes.
 inline constexpr int brightness_chunk = 256;
@@ -75,10 +76,10 @@ inline constexpr int tensor_products = symmetry_count + 1;
 inline constexpr int blocks_at_once = 4;
 
 /// In 8-byte words: the areas, the pose, the waiting points, each column's unit and its inverse, and the tile
-/// with one more column.
+/// with two more columns.
 PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
   return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
-         2 * problem.padded_column_count + (problem.padded_column_count + 1) * tile.spacing;
+         2 * problem.padded_column_count + (problem.padded_column_count + 2) * tile.spacing;
 }
 
 /// The fused multiply-adds in one thread of measure_fp64_rate.

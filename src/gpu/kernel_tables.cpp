@@ -6,6 +6,7 @@
 
 #include "fit/fit_records.hpp"
 #include "fit/paired.hpp"
+#include "fit/pose.hpp"
 #include "model/problem_tables.hpp"
 
 namespace period_search::gpu {
@@ -48,6 +49,7 @@ SlottedBasis tensor_basis(const Problem& problem) {
     const std::size_t place = facet % tensor_facets;
     basis.values[(facet - place) * slot_count + index % slot_count * tensor_facets + place] = by_facet[index];
   }
+  
   return basis;
 }
 
@@ -73,34 +75,43 @@ std::vector<int> slot_offsets(std::vector<int> columns, Variant variant) {
   return columns;
 }
 
-std::vector<double> stored_normals(const MeshTables& mesh) {
-  static_assert(sizeof(StoredNormal<double>) == 4 * sizeof(double));
-  std::vector<double> values;
-  for (std::size_t facet = 0; facet < mesh.flat_area.size(); ++facet) {
-    values.insert(values.end(), {mesh.normal.x[facet], mesh.normal.y[facet], mesh.normal.z[facet], 0});
-  }
+std::vector<StoredNormal> stored_normals(const MeshTables& mesh) {
   // The kernels fetch one group ahead.
-  values.resize(values.size() + 4 * tensor_facets);
-  return values;
+  std::vector<StoredNormal> normals(mesh.flat_area.size() + tensor_facets);
+  for (std::size_t facet = 0; facet < mesh.flat_area.size(); ++facet) {
+    normals[facet].vector = {mesh.normal.x[facet], mesh.normal.y[facet], mesh.normal.z[facet]};
+  }
+  return normals;
 }
 
-const void* place_numbers(Image& image, const std::vector<double>& values, Variant variant) {
-  if (variant != Variant::paired) return image(values);
-  return image(std::vector<Paired>(values.begin(), values.end()));
+double number_bits(double value, Variant variant) {
+  return variant == Variant::paired ? std::bit_cast<double>(Paired(value)) : value;
+}
+
+std::vector<double> number_bits(std::vector<double> values, Variant variant) {
+  for (double& value : values) value = number_bits(value, variant);
+  return values;
 }
 
 KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Variant variant, Image& image) {
   const ProblemTables& tables = problem.tables();
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
-  return {.problem = tables.view(std::ref(image)),
-          .layout = fit_layout(tables.scalars),
+  const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
+  const ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(image));
+  KernelArguments arguments{.problem = view, .layout = fit_layout(view),
           .first_parameters = image(problem.start_parameters(0, 0)),
-          .normals = place_numbers(image, stored_normals(tables.mesh), variant),
-          .basis = place_numbers(image, basis.values, variant),
-          .slot_offsets = image(slot_offsets(basis.columns, variant)),
+          .normals = image(normals),
+ .basis = image(number_bits(basis.values, variant)),
+ .slot_offsets = image(slot_offsets(basis.columns, variant)),
           .gram_places = image(places),
           .gram_place_count = static_cast<int>(places.size()),
-          .pass_count = basis.pass_count};
+          .pass_count = basis.pass_count,
+   .held_lambert = number_bits(bounded_lambert(tables.scalars.held_lambert), variant)};
+  for (int facet = 0; facet < tables.scalars.facet_count; ++facet) {
+    const auto [x, y, z] = normals[facet].vector;
+    arguments.uniform_normals[facet] = {number_bits(x, variant), number_bits(y, variant), number_bits(z, variant)};
+  }
+  return arguments;
 }
 
 }  // namespace
@@ -114,14 +125,6 @@ KernelTables::KernelTables(const Problem& problem, Device& device, const Stream&
 
   Image image(*memory_);
   arguments_ = lay_out(problem, basis, device.variant(), image);
-  const Vector<std::vector<double>>& normal = problem.tables().mesh.normal;
-  const auto stored = [&](double value) {
-    return device.variant() == Variant::paired ? std::bit_cast<double>(Paired(value)) : value;
-  };
-  for (std::size_t facet = 0; facet < normal.x.size(); ++facet) {
-    arguments_.uniform_normals[facet] = {stored(normal.x[facet]), stored(normal.y[facet]),
-                                         stored(normal.z[facet])};
-  }
   const Event uploaded = device.make_event();
   device.upload(stream, *memory_, image.bytes());
   device.record(stream, uploaded);

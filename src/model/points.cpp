@@ -4,14 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "formats/errors.hpp"
 
 namespace period_search {
 namespace {
-
-/// A shorter curve would leave most lanes idle, so one lane takes all of it.
-constexpr int least_long_curve = 16;
 
 struct DistinctPoint {
   const Observation* row = nullptr;
@@ -22,6 +20,13 @@ struct DistinctCurve {
   const Lightcurve* source = nullptr;
   std::vector<DistinctPoint> points;
 };
+
+/// A wave takes curves one after the other. Where there are many, the short ones go to a lane each instead.
+std::size_t least_long_curve(const std::vector<DistinctCurve>& curves) {
+  std::size_t points = 0;
+  for (const DistinctCurve& curve : curves) points += curve.points.size();
+  return curves.size() > 16 ? std::max<std::size_t>(64, points / 128) : 0;
+}
 
 Vector<double> direction(const std::array<double, 3>& position) {
   const auto [x, y, z] = position;
@@ -75,6 +80,17 @@ void append(PointTables& tables, const DistinctPoint& point, double epoch, doubl
 
 }  // namespace
 
+CurveTables defer_curves(std::vector<Curve> curves, int segment_size, int tile_size) {
+  CurveTables tables{.curves = std::move(curves), .deferred = {}};
+  for (Curve& curve : tables.curves) {
+    const int last = curve.end - 1;
+    if (!curve.relative || (tile_size > 0 && curve.begin / tile_size == last / tile_size)) continue;
+    curve.deferred_index = static_cast<int>(tables.deferred.size());
+    tables.deferred.push_back({curve.begin / segment_size, last / segment_size});
+  }
+  return tables;
+}
+
 double phase_angle(const Observation& point) {
   const Vector<double> earth = direction(point.earth);
   const Vector<double> sun = direction(point.sun);
@@ -93,8 +109,9 @@ PointTables tabulate_points(const Workunit& workunit) {
     if (curve.weight != 0) curves.push_back(merge_repeats(curve));
   }
   if (curves.empty()) throw InputError("every lightcurve has the weight 0");
+  const std::size_t least_long = least_long_curve(curves);
   const auto short_curves = std::ranges::stable_partition(
-      curves, [](const DistinctCurve& curve) { return std::ssize(curve.points) >= least_long_curve; });
+      curves, [&](const DistinctCurve& curve) { return curve.points.size() >= least_long; });
 
   PointTables tables;
   tables.long_curve_count = static_cast<int>(curves.size() - short_curves.size());

@@ -117,6 +117,7 @@ ProblemTables tabulate(const Workunit& workunit) {
   describe_points(view, tables.points, workunit.curves);
   describe_columns(view, workunit);
   view.angle_at_epoch = settings.angle_at_epoch * radians_a_degree;
+  view.held_lambert = settings.lambert.value;
   view.first_damping = settings.first_damping;
   view.damping_factor = settings.damping_factor;
   view.stop = stop_rule(settings);

@@ -25,9 +25,13 @@ struct ProblemTables {
   std::vector<double> first_shape;
   ProblemView scalars;  ///< Everything but the pointers.
 
+  [[nodiscard]] CurveTables curve_tables(int tile_size) const {
+    return defer_curves(points.curves, scalars.segment_size, tile_size);
+  }
+
   /// `place(array)` says where the back end's copy of an array is.
   template <class Place>
-  [[nodiscard]] ProblemView view(Place place) const {
+  [[nodiscard]] ProblemView view(const CurveTables& curves, Place place) const {
     const auto place_three = [&](const Vector<std::vector<double>>& arrays) {
       return Vector<const double*>{place(arrays.x), place(arrays.y), place(arrays.z)};
     };
@@ -41,7 +45,9 @@ struct ProblemTables {
                      .root_weight = place(points.root_weight),
                      .observed = place(points.observed),
                      .curve = place(points.curve)};
-    result.curves = place(points.curves);
+    result.curves = place(curves.curves);
+    result.deferred_curves = place(curves.deferred);
+    result.deferred_count = static_cast<int>(curves.deferred.size());
     result.mesh.normal = place_three(mesh.normal);
     result.mesh.flat_area = place(mesh.flat_area);
     result.mesh.basis_by_slot = place(mesh.basis_by_slot);

@@ -42,6 +42,13 @@ struct Curve {
   int end = 0;
   double observed_sum = 0;  ///< With every repeated row counted.
   bool relative = false;
+  int deferred_index = -1;  ///< Its place among the DeferredCurves, if it is one.
+};
+
+/// A relative curve to which the quotient rule is applied only after its rows have been summed.
+struct DeferredCurve {
+  int first_segment = 0;
+  int last_segment = 0;
 };
 
 struct StopRule {
@@ -80,10 +87,12 @@ struct ProblemView {
   PointArrays points;
   MeshArrays mesh;
   const Curve* curves = nullptr;  ///< The long ones first.
+  const DeferredCurve* deferred_curves = nullptr;
 
   int observation_count = 0;  ///< N
   int point_count = 0;        ///< Distinct points that have a weight.
   int curve_count = 0;
+  int deferred_count = 0;
   int long_curve_count = 0;  ///< Those worth spreading over lanes.
   /// The normal equations are summed in segments of points. The cut depends on the problem alone, which
   /// fixes the order of every sum.
@@ -99,6 +108,7 @@ struct ProblemView {
   int padded_column_count = 0;
   bool size_held = false;  ///< g_0 keeps its column, which is the brightness, but takes no step.
 
+  double held_lambert = 0;  ///< c, if the fits do not change it.
   double angle_at_epoch = 0;
   double longest_time = 0;
   double least_phase_angle = 0;

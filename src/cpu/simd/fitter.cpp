@@ -101,7 +101,13 @@ class Tile {
 
   void add_curve_sums(int segment) const {
     for (int curve = problem_.points.curve[begin_]; curve <= problem_.points.curve[end_ - 1]; ++curve) {
-      if (problem_.curves[curve].relative) add_sums_of(curve, curve_sums(problem_, fit_, curve, segment));
+      const Curve& extent = problem_.curves[curve];
+      if (!extent.relative) continue;
+      double* sums = curve_sums(problem_, fit_, extent.deferred_index, segment);
+      if (extent.begin >= begin_ || begin_ == segment * problem_.segment_size) {
+        std::fill_n(sums, 2 * problem_.padded_column_count, 0.0);
+      }
+      add_sums_of(curve, sums);
     }
   }
 
@@ -218,8 +224,7 @@ void accumulate_gram(const Workbench& bench, int segment) {
   const int entry_count = Triangle{problem.padded_column_count}.entry_count();
   double* gram = &bench.fit.grams[segment * entry_count];
   std::fill_n(gram, entry_count, 0.0);
-  std::fill(curve_sums(problem, bench.fit, problem.points.curve[begin], segment),
-            curve_sums(problem, bench.fit, problem.points.curve[end - 1] + 1, segment), 0.0);
+  
   std::fill(&bench.scratch[(problem.residual_column + 1) * tile_spacing], &bench.scratch[tile_size(problem)],
             0.0);
 

@@ -15,53 +15,55 @@ namespace simd = hwy::HWY_NAMESPACE;
 using Tag = simd::CappedTag<double, padding>;
 
 struct Lanes {
-  simd::Vec<Tag> values;
+  /// The compiler's own type. On Arm, Highway's wrapper of it would leave `Lanes{}` uninitialised.
+  decltype(simd::Vec<Tag>::raw) raw;
 
   Lanes() = default;
-  PS_FUNCTION explicit Lanes(simd::Vec<Tag> vector) : values(vector) {}
-  PS_FUNCTION explicit Lanes(double value) : values(simd::Set(Tag{}, value)) {}
+  PS_FUNCTION explicit Lanes(simd::Vec<Tag> vector) : raw(vector.raw) {}
+  PS_FUNCTION explicit Lanes(double value) : Lanes(simd::Set(Tag{}, value)) {}
+  [[nodiscard]] PS_FUNCTION simd::Vec<Tag> values() const { return simd::Vec<Tag>{raw}; }
   PS_FUNCTION static Lanes load(const double* at) { return Lanes(simd::LoadU(Tag{}, at)); }
-  PS_FUNCTION void store(double* at) const { simd::StoreU(values, Tag{}, at); }
+  PS_FUNCTION void store(double* at) const { simd::StoreU(values(), Tag{}, at); }
 };
 
-PS_FUNCTION Lanes operator+(Lanes a, Lanes b) { return Lanes(simd::Add(a.values, b.values)); }
-PS_FUNCTION Lanes operator-(Lanes a, Lanes b) { return Lanes(simd::Sub(a.values, b.values)); }
-PS_FUNCTION Lanes operator*(Lanes a, Lanes b) { return Lanes(simd::Mul(a.values, b.values)); }
+PS_FUNCTION Lanes operator+(Lanes a, Lanes b) { return Lanes(simd::Add(a.values(), b.values())); }
+PS_FUNCTION Lanes operator-(Lanes a, Lanes b) { return Lanes(simd::Sub(a.values(), b.values())); }
+PS_FUNCTION Lanes operator*(Lanes a, Lanes b) { return Lanes(simd::Mul(a.values(), b.values())); }
 /// The compiler's own negation, unlike Highway's, melts into a fused multiply-add.
-PS_FUNCTION Lanes operator-(Lanes a) { return Lanes(simd::Vec<Tag>{-a.values.raw}); }
+PS_FUNCTION Lanes operator-(Lanes a) { return Lanes(simd::Vec<Tag>{-a.raw}); }
 
 PS_FUNCTION Lanes multiply_add(Lanes a, Lanes b, Lanes c) {
-  return Lanes(simd::MulAdd(a.values, b.values, c.values));
+  return Lanes(simd::MulAdd(a.values(), b.values(), c.values()));
 }
-PS_FUNCTION Lanes magnitude(Lanes a) { return Lanes(simd::Abs(a.values)); }
+PS_FUNCTION Lanes magnitude(Lanes a) { return Lanes(simd::Abs(a.values())); }
 /// NaN gives 0, on x86 because it is the first operand.
-PS_FUNCTION Lanes positive_part(Lanes a) { return Lanes(simd::Max(a.values, simd::Zero(Tag{}))); }
+PS_FUNCTION Lanes positive_part(Lanes a) { return Lanes(simd::Max(a.values(), simd::Zero(Tag{}))); }
 PS_FUNCTION Lanes tidy(Lanes a) { return a; }
 
 PS_FUNCTION simd::Mask<Tag> exceeds(Lanes a, double threshold) {
-  return simd::Gt(a.values, Lanes(threshold).values);
+  return simd::Gt(a.values(), Lanes(threshold).values());
 }
-PS_FUNCTION simd::Mask<Tag> is_negative(Lanes a) { return simd::Lt(a.values, simd::Zero(Tag{})); }
+PS_FUNCTION simd::Mask<Tag> is_negative(Lanes a) { return simd::Lt(a.values(), simd::Zero(Tag{})); }
 PS_FUNCTION Lanes select(simd::Mask<Tag> condition, Lanes if_true, Lanes if_false) {
-  return Lanes(simd::IfThenElse(condition, if_true.values, if_false.values));
+  return Lanes(simd::IfThenElse(condition, if_true.values(), if_false.values()));
 }
 
 PS_FUNCTION Lanes only_if(simd::Mask<Tag> condition, Lanes a) {
-  return Lanes(simd::IfThenElseZero(condition, a.values));
+  return Lanes(simd::IfThenElseZero(condition, a.values()));
 }
 
 // The divider works beside the multipliers, which a Newton step would burden further.
 PS_FUNCTION Lanes reciprocal_plus(Lanes a, Lanes addend) {
-  return Lanes(simd::Div(Lanes(1.0).values, simd::Abs(a.values))) + addend;
+  return Lanes(simd::Div(Lanes(1.0).values(), simd::Abs(a.values()))) + addend;
 }
 PS_FUNCTION Lanes bounded_reciprocal(Lanes a, double floor) {
-  return Lanes(simd::Div(Lanes(1.0).values, simd::Max(simd::Abs(a.values), Lanes(floor).values)));
+  return Lanes(simd::Div(Lanes(1.0).values(), simd::Max(simd::Abs(a.values()), Lanes(floor).values())));
 }
 
 /// Highway's gives neither infinity nor NaN, and a wild trial needs both.
 PS_FUNCTION Lanes exponential(Lanes a) {
   constexpr double largest_argument = 706;
-  return select(simd::Le(a.values, Lanes(largest_argument).values), Lanes(simd::Exp(Tag{}, a.values)),
+  return select(simd::Le(a.values(), Lanes(largest_argument).values()), Lanes(simd::Exp(Tag{}, a.values())),
                 a * Lanes(HUGE_VAL));
 }
 
@@ -69,13 +71,14 @@ struct Team {
   using Real = Lanes;
   static constexpr int width = static_cast<int>(simd::MaxLanes(Tag{}));
   static constexpr int members = 1;
+  static constexpr int loads_at_once = 1;
 
   PS_FUNCTION static Lanes load(const double* at, int /*count*/) { return Lanes::load(at); }
   PS_FUNCTION static void store(double* at, Lanes lanes, int /*count*/) { lanes.store(at); }
   PS_FUNCTION static Lanes keep(Lanes lanes, int count) {
-    return Lanes(simd::IfThenElseZero(simd::FirstN(Tag{}, lesser(count, width)), lanes.values));
+    return Lanes(simd::IfThenElseZero(simd::FirstN(Tag{}, lesser(count, width)), lanes.values()));
   }
-  PS_FUNCTION static double sum(Lanes lanes) { return simd::ReduceSum(Tag{}, lanes.values); }
+  PS_FUNCTION static double sum(Lanes lanes) { return simd::ReduceSum(Tag{}, lanes.values()); }
 
   /// Each step halves the number of vectors, so that no lane adds in vain.
   template <int Count>
@@ -96,8 +99,8 @@ struct Team {
     if constexpr (Count == 1) {
       return *lanes;
     } else {
-      const auto lower = sums_of<Count / 2>(lanes).values;
-      const auto upper = sums_of<Count / 2>(lanes + Count / 2).values;
+      const auto lower = sums_of<Count / 2>(lanes).values();
+      const auto upper = sums_of<Count / 2>(lanes + Count / 2).values();
       return Lanes(simd::Add(simd::ConcatEven(Tag{}, upper, lower), simd::ConcatOdd(Tag{}, upper, lower)));
     }
   }

@@ -35,8 +35,13 @@ PS_FUNCTION Vector<Number> facet_normal(const KernelArguments& arguments, int fa
           __builtin_bit_cast(Number, stored.z)};
 }
 
+template <class Number, Lambert lambert_use>
+PS_FUNCTION Number lambert_of(const KernelArguments& arguments, const Pose& pose) {
+  return lambert_use == Lambert::held ? __builtin_bit_cast(Number, arguments.held_lambert) : Number(pose.lambert);
+}
+
 /// Each lane takes `Count` points, which share the loads of a facet.
-template <class Number, int Count>
+template <class Number, int Count, Lambert lambert_use>
 PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& fit,
                                   const FacetAreas<Number>* areas, int first_point) {
   const int point = first_point + vendor::thread_index();
@@ -54,7 +59,7 @@ PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& f
     phase_function[index] = posed.phase.function;
   }
 
-  const Number lambert(fit.pose->lambert);
+  const auto lambert = lambert_of<Number, lambert_use>(arguments, *fit.pose);
   Pairs<Number> sums[Count] = {};
   PS_UNROLL_BY(1)
   for (int facet = 0; facet < arguments.problem.facet_count; ++facet) {
@@ -86,10 +91,15 @@ PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int 
 
   int point = block % chunks * brightness_chunk;
   const int end = lesser(point + brightness_chunk, problem.point_count);
-  for (; point + vendor::wave_width < end; point += 2 * vendor::wave_width) {
-    store_brightness<Number, 2>(arguments, fit, areas, point);
+  if (problem.global_column[log_lambert] < 0) {
+    for (; point + vendor::wave_width < end; point += 2 * vendor::wave_width) {
+      store_brightness<Number, 2, Lambert::held>(arguments, fit, areas, point);
+    }
   }
-  if (point < end) store_brightness<Number, 1>(arguments, fit, areas, point);
+  PS_UNROLL_BY(1)
+  for (; point < end; point += vendor::wave_width) {
+    store_brightness<Number, 1, Lambert::maybe_free>(arguments, fit, areas, point);
+  }
 }
 
 }  // namespace period_search::gpu

@@ -14,15 +14,7 @@
 #include "gpu/kernels/plain_gram.hpp"
 #endif
 
-#ifndef GRAM_BLOCKS
-#define GRAM_BLOCKS 2
-#endif
-#ifndef BRIGHT_BLOCKS
-#define BRIGHT_BLOCKS 16
-#endif
-#ifndef STEP_BLOCKS
-#define STEP_BLOCKS 14
-#endif
+
 
 namespace period_search::gpu {
 
@@ -43,7 +35,7 @@ PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments argument
                   shared_scratch());
 }
 
-PS_KERNEL(vendor::wave_width, BRIGHT_BLOCKS) void compute_brightness(const KernelArguments arguments) {
+PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments arguments) {
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
 }
 
@@ -51,7 +43,7 @@ PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments argume
   judge_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)));
 }
 
-PS_KERNEL(gram_threads, GRAM_BLOCKS) void accumulate_normal_equations(const KernelArguments arguments) {
+PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {
   accumulate_gram<PointNumber, compact>(arguments, block_of(arguments));
 }
 
@@ -59,7 +51,7 @@ PS_KERNEL(gram_threads, 2) void accumulate_wide_normal_equations(const KernelArg
   accumulate_gram<PointNumber, wide>(arguments, block_of(arguments));
 }
 
-PS_KERNEL(vendor::wave_width, STEP_BLOCKS) void propose_trials(const KernelArguments arguments) {
+PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {
   propose_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 

@@ -5,7 +5,7 @@
 // the rows at once would leave room for too few waves on a multiprocessor.
 
 #include "fit/shape_slots.hpp"
-#include "gpu/kernels/tile.hpp"
+#include "gpu/kernels/relative_curves.hpp"
 
 namespace period_search::gpu {
 
@@ -22,9 +22,9 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
   const Pose& pose = tile.pose();
   const RowStart<double> start = row_start(problem, pose, load_weighted_point(problem, fit, point));
   const Sightlines<Number> sightlines = convert<Number>(start.sightlines);
-  const Number lambert(pose.lambert);
+  const auto lambert = lambert_of<Number, capacity.lambert>(arguments, pose);
   const Number factor = tile.in_unit(0, start.factors.shape);
-  const auto* basis = static_cast<const Number*>(arguments.basis);
+  const auto* basis = static_cast<const Number*>(vendor::unchanging(arguments.basis));
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
     Gradients<Number> gradients;
@@ -129,7 +129,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   if (segment.fit.state->stage != Stage::equations) return;
   const FacetAreas<Number>* areas = share_areas<Number, gram_threads>(problem, segment.fit);
   const Tile<Number, plain_tile> tile(problem, *segment.fit.pose);
-  CurveSummer<Number, plain_tile, capacity> curves(problem, segment);
+  RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
   PlainGram<Number, capacity> gram(problem);
   vendor::sync_block();
 
@@ -143,8 +143,9 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
       if (point >= turn && point < turn + plain_tile.points) store_row(row, arguments, tile, point);
       vendor::sync_block();
-      gram.add(tile, lesser(plain_tile.points, segment.end - turn));
-      curves.add(tile, turn);
+      curves.treat(tile, turn);
+ gram.add(tile, lesser(plain_tile.points, segment.end - turn));
+      
       vendor::sync_block();
     }
   }

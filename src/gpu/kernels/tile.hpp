@@ -1,11 +1,8 @@
 #pragma once
 
-// What the plain and the tensor-core Gram kernels share: a block's segment, its tile of the Jacobian in
-// shared memory, and the sums over each curve.
+// What the plain and the tensor-core Gram kernels share: a block's segment, and its tile of the Jacobian in shared memory.
 
-#include "fit/curve2.hpp"
 #include "gpu/kernels/brightness.hpp"
-#include "gpu/kernels/wave.hpp"
 
 namespace period_search::gpu {
 
@@ -93,6 +90,8 @@ class Tile {
   [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const {
     return column(problem_.padded_column_count);
   }
+  /// Column 0 as it was before the quotient rule.
+  [[nodiscard]] PS_FUNCTION Number* brightnesses() const { return column(problem_.padded_column_count + 1); }
   [[nodiscard]] PS_FUNCTION const Pose& pose() const { return *reinterpret_cast<const Pose*>(pose_); }
   [[nodiscard]] PS_FUNCTION void* waiting_room() const { return pose_ + FitLayout::pose_size; }
   [[nodiscard]] PS_FUNCTION double unit(int index) const { return scaled ? units_[index] : 1; }
@@ -107,6 +106,7 @@ class Tile {
       if (index >= 0) column(index)[row] = in_unit(index, end.by_global[global]);
     }
     column(problem_.residual_column)[row] = in_unit(problem_.residual_column, end.residual);
+    brightnesses()[row] = in_unit(0, end.brightness);
   }
 
  private:
@@ -114,86 +114,6 @@ class Tile {
   double* pose_;
   double* units_;
   Number* entries_;
-};
-
-/// Fills Fit::curve_sums, tile by tile. Four neighbouring lanes share the rows of a column.
-template <class Number, TileShape shape, Capacity capacity>
-class CurveSummer {
- public:
-  PS_FUNCTION CurveSummer(const ProblemView& problem, const Segment& segment)
-      : problem_(problem), segment_(segment), curve_(problem.points.curve[segment.begin]) {
-    look_up_curve();
-  }
-
-  PS_FUNCTION void add(const Tile<Number, shape>& tile, int first_point) {
-    const int tile_end = lesser(first_point + shape.points, segment_.end);
-    for (int point = first_point; point < tile_end;) {
-      const int end = lesser(curve_end_, tile_end);
-      if (relative_) {
-        add_rows(tile, point - first_point, end - first_point);
-        if (end == curve_end_ || end == segment_.end) flush(tile);
-      }
-      if (end == curve_end_ && end < segment_.end) {
-        ++curve_;
-        look_up_curve();
-      }
-      point = end;
-    }
-  }
-
- private:
-  static constexpr int sharers = 4;
-  static constexpr int rounds = divide_up(capacity.columns, gram_threads / sharers);
-
-  PS_FUNCTION void look_up_curve() {
-    curve_end_ = problem_.curves[curve_].end;
-    relative_ = problem_.curves[curve_].relative;
-  }
-
-  /// Surplus threads repeat the last column, since every lane must take part in a shuffle.
-  [[nodiscard]] PS_FUNCTION int column(int round) const {
-    return lesser(own_column(round), problem_.padded_column_count - 1);
-  }
-  PS_FUNCTION static int own_column(int round) {
-    return (round * gram_threads + vendor::thread_index()) / sharers;
-  }
-
-  PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
-    PS_UNROLL_BY(4)
-    for (int row = begin + vendor::thread_index() % sharers; row < end; row += sharers) {
-      const Number root_multiplicity = tile.root_multiplicities()[row];
-      const Number brightness = tile.column(0)[row];
-      PS_UNROLL
-      for (int round = 0; round < rounds; ++round) {
-        const Number entry = tile.column(column(round))[row];
-        plain_[round] = tidy(multiply_add(root_multiplicity, entry, plain_[round]));
-        by_brightness_[round] = tidy(multiply_add(brightness, entry, by_brightness_[round]));
-      }
-    }
-  }
-
-  PS_FUNCTION void flush(const Tile<Number, shape>& tile) {
-    double* sums = curve_sums(problem_, segment_.fit, curve_, segment_.index);
-    PS_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-      const int index = column(round);
-      const double plain = Wave::sum(static_cast<double>(plain_[round]), sharers);
-      const double by_brightness = Wave::sum(static_cast<double>(by_brightness_[round]), sharers);
-      if (vendor::thread_index() % sharers == 0 && index == own_column(round)) {
-        sums[index] = plain * tile.unit(index);
-        sums[problem_.padded_column_count + index] = by_brightness * tile.unit(index) * tile.unit(0);
-      }
-      plain_[round] = by_brightness_[round] = Number{};
-    }
-  }
-
-  const ProblemView& problem_;
-  const Segment& segment_;
-  int curve_;
-  int curve_end_ = 0;
-  bool relative_ = false;
-  Number plain_[rounds] = {};
-  Number by_brightness_[rounds] = {};
 };
 
 }  // namespace period_search::gpu

@@ -9,6 +9,7 @@ struct Wave {
   using Real = double;
   static constexpr int width = vendor::wave_width;
   static constexpr int members = width;
+  static constexpr int loads_at_once = 8;
 
   PS_FUNCTION static int member() { return vendor::thread_index(); }
   PS_FUNCTION static void sync() { vendor::sync_wave(); }

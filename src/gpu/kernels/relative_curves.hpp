@@ -1,0 +1,133 @@
+#pragma once
+
+#include "fit/curve2.hpp"
+#include "gpu/kernels/tile.hpp"
+#include "gpu/kernels/wave.hpp"
+
+namespace period_search::gpu {
+
+/// Prepares the quotient rule, tile by tile. A curve that lies within a tile has it applied to its rows on the
+/// spot, which is what keeps hundreds of short curves cheap. A DeferredCurve gets its Fit::curve_sums.
+///
+/// Four neighbouring lanes share the rows of a column.
+template <class Number, TileShape shape, Capacity capacity>
+class RelativeCurves {
+ public:
+  PS_FUNCTION RelativeCurves(const ProblemView& problem, const Segment& segment)
+      : problem_(problem), segment_(segment), curve_(problem.points.curve[segment.begin]) {
+    look_up_curve();
+  }
+
+  /// On return the tile is ready for every thread to read.
+  PS_FUNCTION void treat(const Tile<Number, shape>& tile, int first_point) {
+    const int tile_end = lesser(first_point + shape.points, segment_.end);
+    bool changed_rows = false;
+    for (int point = first_point; point < tile_end;) {
+      const int begin = point - first_point;
+      point = lesser(curve_end_, tile_end);
+      const int treatment = treatment_;
+      const bool ends_part = point == curve_end_ || point == segment_.end;
+      if (ends_part && point < segment_.end) {
+        ++curve_;
+        look_up_curve();
+      }
+      if (treatment == on_the_spot) {
+        apply_rule(tile, begin, point - first_point);
+        changed_rows = true;
+      } else if (treatment != calibrated) {
+        add_rows(tile, begin, point - first_point);
+        if (ends_part) store_sums(tile, treatment);
+      }
+    }
+    if (changed_rows) vendor::sync_block();
+  }
+
+ private:
+  static constexpr int sharers = 4;
+  static constexpr int rounds = divide_up(capacity.columns, gram_threads / sharers);
+  /// A curve's treatment is its deferred index, or one of these.
+  static constexpr int on_the_spot = -1;
+  static constexpr int calibrated = -2;
+
+  PS_FUNCTION void look_up_curve() {
+    const Curve& curve = problem_.curves[curve_];
+    curve_end_ = curve.end;
+    treatment_ = curve.relative ? curve.deferred_index : calibrated;
+  }
+
+  PS_FUNCTION static int first_row(int begin) { return begin + vendor::thread_index() % sharers; }
+  PS_FUNCTION static int own_column(int round) { return (round * gram_threads + vendor::thread_index()) / sharers; }
+  /// Surplus threads go along on a column that nobody changes, since every lane must take part in a shuffle.
+  [[nodiscard]] PS_FUNCTION int column(int round) const {
+    return lesser(own_column(round), problem_.padded_column_count - 1);
+  }
+  PS_FUNCTION static double shared_sum(Number share) { return Wave::sum(static_cast<double>(share), sharers); }
+
+  /// Each row J becomes J - y·ΣJ/Σy.
+  PS_FUNCTION void apply_rule(const Tile<Number, shape>& tile, int begin, int end) const {
+    Number brightness{};
+    Number sums[rounds] = {};
+    PS_UNROLL_BY(1)
+    for (int row = first_row(begin); row < end; row += sharers) {
+      const Number root_multiplicity = tile.root_multiplicities()[row];
+      brightness = multiply_add(root_multiplicity, tile.brightnesses()[row], brightness);
+      PS_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        sums[round] = multiply_add(root_multiplicity, tile.column(column(round))[row], sums[round]);
+      }
+    }
+    const double inverse_brightness = reciprocal(shared_sum(brightness));
+    Number means[rounds];
+    PS_UNROLL
+    for (int round = 0; round < rounds; ++round) means[round] = Number(shared_sum(sums[round]) * inverse_brightness);
+    PS_UNROLL_BY(1)
+    for (int row = first_row(begin); row < end; row += sharers) {
+      const Number row_brightness = tile.brightnesses()[row];
+      PS_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        if (own_column(round) >= problem_.residual_column) continue;
+        Number& entry = tile.column(own_column(round))[row];
+        entry = tidy(multiply_add(-row_brightness, means[round], entry));
+      }
+    }
+  }
+
+  PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
+    PS_UNROLL_BY(4)
+    for (int row = first_row(begin); row < end; row += sharers) {
+      const Number root_multiplicity = tile.root_multiplicities()[row];
+      const Number brightness = tile.brightnesses()[row];
+      PS_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        const Number entry = tile.column(column(round))[row];
+        plain_[round] = tidy(multiply_add(root_multiplicity, entry, plain_[round]));
+        by_brightness_[round] = tidy(multiply_add(brightness, entry, by_brightness_[round]));
+      }
+    }
+  }
+
+  PS_FUNCTION void store_sums(const Tile<Number, shape>& tile, int deferred_index) {
+    double* sums = curve_sums(problem_, segment_.fit, deferred_index, segment_.index);
+    PS_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      const int index = column(round);
+      const double plain = shared_sum(plain_[round]);
+      const double by_brightness = shared_sum(by_brightness_[round]);
+      if (first_row(0) == 0 && index == own_column(round)) {
+        sums[index] = plain * tile.unit(index);
+        sums[problem_.padded_column_count + index] = by_brightness * tile.unit(index) * tile.unit(0);
+      }
+      plain_[round] = by_brightness_[round] = Number{};
+    }
+  }
+
+  const ProblemView& problem_;
+  const Segment& segment_;
+  int curve_;
+  int curve_end_ = 0;
+  int treatment_ = calibrated;
+  Number plain_[rounds] = {};
+  Number by_brightness_[rounds] = {};
+};
+
+}  // namespace period_search::gpu
