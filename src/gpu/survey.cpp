@@ -59,7 +59,7 @@ std::string remedy_for_missing_code(const DeviceInfo& device) {
                        device.architecture);
   }
   if (device.architecture.starts_with("gfx103")) {
-    return "On Linux, set HSA_OVERRIDE_GFX_VERSION=10.3.0 to run its relative's code; or use --backend cpu";
+    return "Use --backend cpu, or on Linux, if it is the only AMD GPU, set HSA_OVERRIDE_GFX_VERSION=10.3.0";
   }
   return "Look for a release that lists it in docs/gpus.md, or use --backend cpu. If BOINC gives it tasks, "
          "name it in an <exclude_gpu> of cc_config.xml";
