@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "formats/files.hpp"
 #include "formats/result_file.hpp"
 #include "formats/workunit_file.hpp"
 #include "search/checkpoint.hpp"
@@ -96,6 +97,9 @@ Ending perform_task(Client& client, const Wishes& wishes, const std::function<vo
   const LineRange all{0, problem.line_count()};
   log_line("Task: {} points in {} curves, {} periods", problem.point_count(), workunit.curves.size(),
            all.end);
+
+  // Under a client this would end the task as an error, where a failed write only postpones it.
+  if (!client.assignment().from_client) require_writable(Client::resolve(output_name));
 
   const Checkpoint checkpoint(checkpoint_name, workunit, all);
   SearchState resumed = checkpoint.load();

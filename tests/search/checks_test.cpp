@@ -109,7 +109,9 @@ TEST(Reruns, GoOnThroughALongTaskAndCostLittle) {
   EXPECT_LT(script.submitted.size(), 20'000 * 1.035);
 
   int fits = 0;
-  script.change_fit = [&](Fit& fit) { fit.result.wild_trials = ++fits > 2000 && fits % 7 == 0 ? 1 : 0; };
+  script.change_fit = [&](Fit& fit) {
+    fit.result.wild_trials = ++fits % 7 == 0 && fit.result.task.line > 200 ? 1 : 0;
+  };
   expect_refusal(script, "two runs", problem);
 }
 

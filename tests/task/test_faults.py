@@ -1,5 +1,6 @@
 """GPU tasks on the stand-in drivers, healthy and with injected faults."""
 
+import os
 import unittest
 
 from slot import PROGRAM, Slot, compare, stretched, uninterrupted, workunit
@@ -8,7 +9,12 @@ DRIVERS = PROGRAM.parent / "tests" / "stand_in"
 TASK = stretched(workunit("few_points", iterations=3), 0.04)
 
 
-@unittest.skipUnless((DRIVERS / "libcuda.so.1").exists(), "this build has no GPU code")
+def needs(target):
+    built = os.environ.get("GPU_IMAGES", target)
+    return unittest.skipUnless(target in built, f"this build holds no code for {target}")
+
+
+@needs("sm_90")
 class GpuTask(unittest.TestCase):
     def environment(self, **settings):
         return {"LD_LIBRARY_PATH": str(DRIVERS)} | {
@@ -43,6 +49,7 @@ class GpuTask(unittest.TestCase):
         self.assertRegex(slot.log(), "cuda device 1.*variant paired")
         self.assertNotIn("Fault", slot.log())
 
+    @needs("gfx1030")
     def test_an_amd_card_is_found_by_its_opencl_name(self):
         slot = Slot(self, TASK)
         (slot.folder / "coproc_info.xml").write_text(

@@ -38,8 +38,8 @@ class ByHand(unittest.TestCase):
         slot = Slot(self, SHORT)
         (slot.folder / "period_search_state").write_text("20 1 0.0123\n")
         slot.output.write_text("7.31000000  0.100000  1.000000  0.1   10   20\n" * 20)
-        flags = ["--optimization", "5", "--compare", "x", "--N", "8", "--nthreads", "3.000000", "--device", "0", "--device", "1"]
-        self.assertEqual(slot.run(*CPU, *flags), 0)
+        flags = "--optimization 5 --compare x --N 8 --nthreads 3.000000 --device 0 --device 1"
+        self.assertEqual(slot.run(*CPU, *flags.split()), 0)
         self.assertEqual(slot.output.read_bytes(), uninterrupted(SHORT))
         self.assertIn("3 threads", slot.log())
 
@@ -49,6 +49,12 @@ class ByHand(unittest.TestCase):
         self.assertEqual(slot.run(*CPU), 2)
         self.assertEqual(slot.output.read_text(), "earlier")
         self.assertIn("period_search_in", slot.log())
+
+    def test_an_output_that_cannot_be_written_is_refused_before_the_search(self):
+        slot = Slot(self, ENDLESS)
+        slot.output.mkdir()
+        self.assertEqual(slot.run(*CPU), 2)
+        self.assertIn("cannot write period_search_out", slot.log())
 
 
 class UnderAClient(unittest.TestCase):
