@@ -23,7 +23,8 @@ BackendKind assigned_backend(const Assignment& assignment) {
 /// What the client's own survey calls the assigned AMD GPU. Empty for one declared by hand.
 std::string opencl_name(const Assignment& assignment) {
   pugi::xml_document survey;
-  survey.load_file((assignment.data_directory / "coproc_info.xml").c_str());
+  // A slot is always slots/N in the data directory.
+  survey.load_file("../../coproc_info.xml");
   const std::string query = fmt::format("//ati_opencl[device_num={}]/name", assignment.gpu_number);
   return survey.select_node(query.c_str()).node().child_value();
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -15,7 +14,6 @@ struct Assignment {
   int gpu_number = -1;
   int opencl_index = -1;
   double cpus = 0;
-  std::filesystem::path data_directory;
 };
 
 /// What the volunteer asks for on the command line.

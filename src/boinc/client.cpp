@@ -101,8 +101,7 @@ Client::Client() {
                  .gpu_type = data->gpu_type,
                  .gpu_number = data->gpu_device_num,
                  .opencl_index = data->gpu_opencl_dev_index,
-                 .cpus = data->ncpus,
-                 .data_directory = data->boinc_dir};
+                 .cpus = data->ncpus};
   client_lives_ = watch_process(data->client_pid);
   if (data->checkpoint_period > 0)
     checkpoint_interval_ = std::chrono::duration<double>(data->checkpoint_period);

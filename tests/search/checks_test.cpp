@@ -38,13 +38,16 @@ double tolerance_used(const Problem& problem, const std::string& instruction_set
 }
 
 TEST(Derivatives, OneSlightlyWrongEntryIsCaught) {
-  const std::size_t size = problem_of(20).free_parameters().size();
-  for (std::size_t i = 0; i < size; ++i) {
-    Script script = gpu();
-    script.change_evaluation = [&](Evaluation& found) { found.normal_matrix[i * size + i] *= 1 + 1e-5; };
-    FakeBackend backend(problem_of(20), script);
-    EXPECT_THROW(CpuCheck(problem_of(20), "", 0).check_derivatives(backend), CheckError) << i;
-  }
+  const Problem problem(sample("few_points"));
+  const std::size_t size = problem.free_parameters().size();
+  std::size_t column = 0;
+  Script script = gpu();
+  script.change_evaluation = [&](Evaluation& found) {
+    found.normal_matrix[column * size + column] *= 1 + 1e-5;
+  };
+  FakeBackend backend(problem, script);
+  const CpuCheck check(problem, "", 0);
+  for (; column < size; ++column) EXPECT_THROW(check.check_derivatives(backend), CheckError) << column;
 }
 
 TEST(Derivatives, SinglePrecisionIsRefused) {
@@ -100,17 +103,17 @@ TEST(Reruns, SeeAFaultThatOnlySpoiledARejectedTrial) {
 }
 
 TEST(Reruns, GoOnThroughALongTaskAndCostLittle) {
-  const Problem problem(with_lines(sample("dense"), 2000));
+  const Problem problem = problem_of(200);
   Script script = gpu();
   Search healthy = scripted_search(problem, script);
   finish(healthy);
   EXPECT_EQ(healthy.retries(), 0);
   EXPECT_EQ(healthy.check_tally().fits, script.submitted.size());
-  EXPECT_LT(script.submitted.size(), 20'000 * 1.035);
+  EXPECT_EQ(healthy.check_tally().reruns, 94 * 10 + 14);  // The first lines, then one fit in 80.
 
   int fits = 0;
   script.change_fit = [&](Fit& fit) {
-    fit.result.wild_trials = ++fits % 7 == 0 && fit.result.task.line > 200 ? 1 : 0;
+    fit.result.wild_trials = ++fits % 3 == 0 && fit.result.task.line > 100 ? 1 : 0;
   };
   expect_refusal(script, "two runs", problem);
 }

@@ -10,6 +10,7 @@
 #include "cpu/cpu_backend.hpp"
 #include "formats/workunit_file.hpp"
 #include "search/search.hpp"
+#include "search/simulation.hpp"
 
 namespace period_search::testing {
 
@@ -104,12 +105,16 @@ inline Workunit sample(const std::string& name) {
 }
 
 inline Workunit with_lines(Workunit workunit, int lines) {
-  const PeriodGrid grid = period_grid(workunit);
-  workunit.settings.last_period = 1 / (grid.first_frequency - (lines - 0.5) * grid.frequency_step);
+  set_line_count(workunit, lines);
   return workunit;
 }
 
-inline Problem problem_of(int lines) { return Problem(with_lines(sample("few_points"), lines)); }
+/// The least shape model, because these tests run tens of thousands of fits.
+inline Problem problem_of(int lines) {
+  Workunit workunit = with_lines(sample("few_points"), lines);
+  workunit.settings.degree = workunit.settings.order = workunit.settings.mesh_rows = 2;
+  return Problem(workunit);
+}
 
 inline Search scripted_search(const Problem& problem, Script& script, LineRange range = {0, limits::lines},
                               SearchState resumed = {}) {

@@ -26,8 +26,10 @@ def stretched(text, factor):
     return f"{first} {step} {last} {free:.0f}\n".encode() + rest
 
 
-def workunit(name, iterations=None):
+def workunit(name, iterations=None, degree=None):
     lines = (ROOT / "data" / f"{name}.in").read_bytes().splitlines(keepends=True)
+    if degree:
+        lines[4:6] = b"%d %d\n" % (degree, degree), b"%d\n" % degree
     if iterations:
         lines[10] = b"%d\n" % iterations
     return b"".join(lines)
@@ -60,7 +62,8 @@ def cpu_seconds(process):
 
 class Slot:
     def __init__(self, test, text):
-        self.folder = Path(test.enterContext(tempfile.TemporaryDirectory()))
+        self.folder = Path(test.enterContext(tempfile.TemporaryDirectory()), "slots", "0")
+        self.folder.mkdir(parents=True)
         self.input = self.folder / "period_search_in"
         self.output = self.folder / "period_search_out"
         self.checkpoint = self.folder / "period_search_checkpoint"
@@ -76,7 +79,7 @@ class Slot:
 
     def attach(self, **init_data):
         """Makes this process the task's client. As a real one does, it puts links under the logical names."""
-        self.set_init_data(**{"client_pid": os.getpid(), "boinc_dir": self.folder} | init_data)
+        self.set_init_data(**{"client_pid": os.getpid()} | init_data)
         with (self.folder / "boinc_mmap_file").open("w+b") as file:
             file.truncate(8 * CHANNEL_BYTES)
             self.memory = mmap.mmap(file.fileno(), 0)

@@ -52,7 +52,7 @@ class GpuTask(unittest.TestCase):
     @needs("gfx1030")
     def test_an_amd_card_is_found_by_its_opencl_name(self):
         slot = Slot(self, TASK)
-        (slot.folder / "coproc_info.xml").write_text(
+        (slot.folder / "../../coproc_info.xml").write_text(
             "<coprocs><ati_opencl><name>gfx906</name><device_num>0</device_num></ati_opencl>"
             "<ati_opencl><name>gfx1030</name><device_num>1</device_num></ati_opencl></coprocs>"
         )

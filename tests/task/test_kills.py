@@ -16,7 +16,7 @@ class Kills(unittest.TestCase):
         slot.start("--backend", "cpu", "--nthreads", str(threads))
 
     def test_every_killed_task_ends_in_the_bytes_of_an_uninterrupted_one(self):
-        task = lasting(workunit("few_points", iterations=2), seconds=0.15)
+        task = lasting(workunit("few_points", iterations=2, degree=2), seconds=0.15)
         expected = uninterrupted(task)
         slot = Slot(self, task)
         began = time.monotonic()
