@@ -7,84 +7,101 @@
 
 namespace period_search::gpu {
 
-/// A lane's part of a block of the Gram matrix. Its sums stay in global memory between tiles, to spare the
-/// registers.
-class TensorBlock {
- public:
-  PS_FUNCTION void begin(const TensorTile& tile, const GramPlace& place, double* gram, bool first_tile) {
-    const double* own = tile.column(quad()) + place_in_quad();
-    upper_ = own + place.upper_offset;
-    lower_ = own + place.lower_offset;
-    right_ = own + place.right_offset;
-    entries_ = gram + (place.corner + 2 * place_in_quad() * place.stride + quad());
-    stride_ = place.stride;
-    rows_ = place.rows;
-    PS_UNROLL
-    for (int entry = 0; entry < 4; ++entry) {
-      sums_[entry] = 0;
-      earlier_[entry] = !first_tile && exists(entry) ? entries_[offset(entry)] : 0;
-    }
-  }
+/// A lane's part of eight columns of the tile, as an operand: every fourth row of one column.
+struct Operand {
+  static constexpr int steps = tensor_tile.points / warp_points;
+  double rows[steps][4];
 
-  /// Adds 16 rows of the tile. Each change between the tensor cores and plain FP64 idles their common pipe,
-  /// so one long instruction beats four short ones.
-  PS_FUNCTION void add(int row) {
+  PS_FUNCTION void load(const TensorTile& tile, int first_column) {
+    const double* own = tile.column(first_column + quad()) + place_in_quad();
+    PS_UNROLL
+    for (int index = 0; index < 4 * steps; ++index) rows[index / 4][index % 4] = own[index * tensor_facets];
+  }
+};
+
+/// Each change between the tensor cores and plain FP64 idles their common pipe, so one long instruction beats
+/// four short ones.
+PS_FUNCTION void multiply_add_16_rows(double (&sums)[4], const double (&upper)[4], const double (&lower)[4],
+                                      const double (&right)[4]) {
 #ifdef PS_HAS_16X8X16
-    vendor::multiply_add_16x8x16(sums_, {upper_[row], upper_[row + 4], upper_[row + 8], upper_[row + 12]},
-                                 {lower_[row], lower_[row + 4], lower_[row + 8], lower_[row + 12]},
-                                 {right_[row], right_[row + 4], right_[row + 8], right_[row + 12]});
+  vendor::multiply_add_16x8x16(sums, upper, lower, right);
 #else
-    PS_UNROLL
-    for (int step = row; step < row + warp_points; step += tensor_facets) {
-      vendor::multiply_add_16x8x4(sums_, upper_[step], lower_[step], right_[step]);
-    }
+  PS_UNROLL
+  for (int step = 0; step < 4; ++step) vendor::multiply_add_16x8x4(sums, upper[step], lower[step], right[step]);
 #endif
-  }
+}
 
-  PS_FUNCTION void end() const {
+/// A lane's four entries of a block of the Gram matrix. They stay in global memory between tiles, to spare the
+/// registers.
+class BlockEntries {
+ public:
+  PS_FUNCTION void fetch(const GramPlace& place, double* gram, bool first_tile) {
+    first_ = gram + (place.corner + 2 * place_in_quad() * place.stride + quad());
     PS_UNROLL
     for (int entry = 0; entry < 4; ++entry) {
-      if (exists(entry)) entries_[offset(entry)] = earlier_[entry] + sums_[entry];
+      sums[entry] = !first_tile && exists(place, entry) ? first_[offset(place, entry)] : 0;
     }
+  }
+
+  PS_FUNCTION void store(const GramPlace& place) const {
+    PS_UNROLL
+    for (int entry = 0; entry < 4; ++entry) {
+      if (exists(place, entry)) first_[offset(place, entry)] = sums[entry];
+    }
+  }
+
+  double sums[4];
+
+ private:
+  PS_FUNCTION static bool exists(const GramPlace& place, int entry) {
+    return place.lower_row + (entry / 2 - 1) * padding >= place.column;
+  }
+  PS_FUNCTION static int offset(const GramPlace& place, int entry) {
+    return entry % 2 * place.stride + (entry / 2 - 1) * padding;
+  }
+
+  double* first_;
+};
+
+/// The blocks that a warp works on at a time.
+class BlockRun {
+ public:
+  PS_FUNCTION BlockRun(const GramPlace* places, double* gram, bool first_tile) {
+    PS_UNROLL
+    for (int index = 0; index < blocks_at_once; ++index) {
+      places_[index] = places[index];
+      blocks_[index].fetch(places_[index], gram, first_tile);
+    }
+  }
+
+  /// Shared memory's bandwidth is the limit here, so neighbours in the same rows share their left operand.
+  PS_FUNCTION void add(const TensorTile& tile, int rows) {
+    Operand upper;
+    Operand lower;
+    PS_UNROLL
+    for (int index = 0; index < blocks_at_once; ++index) {
+      const GramPlace& place = places_[index];
+      if (index == 0 || place.column == 0) {
+        upper.load(tile, greater(place.lower_row - padding, 0));
+        lower.load(tile, greater(place.lower_row, 0));
+      }
+      Operand right;
+      right.load(tile, place.column);
+      PS_UNROLL
+      for (int step = 0; step < Operand::steps; ++step) {
+        if (step == 0 || step * warp_points < rows) {
+          multiply_add_16_rows(blocks_[index].sums, upper.rows[step], lower.rows[step], right.rows[step]);
+        }
+      }
+    }
+    PS_UNROLL
+    for (int index = 0; index < blocks_at_once; ++index) blocks_[index].store(places_[index]);
   }
 
  private:
-  [[nodiscard]] PS_FUNCTION bool exists(int entry) const { return entry / 2 * padding < rows_; }
-  [[nodiscard]] PS_FUNCTION int offset(int entry) const { return entry % 2 * stride_ + entry / 2 * padding; }
-
-  double sums_[4];
-  double earlier_[4];
-  const double* upper_;
-  const double* lower_;
-  const double* right_;
-  double* entries_;
-  int stride_;
-  int rows_;
+  GramPlace places_[blocks_at_once];
+  BlockEntries blocks_[blocks_at_once];
 };
-
-PS_FUNCTION void add_tile(const KernelArguments& arguments, const TensorTile& tile, const Segment& segment,
-                          int first_point) {
-  constexpr int warps = gram_threads / vendor::wave_width;
-  const int rows = lesser(tensor_tile.points, segment.end - first_point);
-  PS_UNROLL_BY(1)
-  for (int first = segment.wave * blocks_at_once; first < arguments.gram_place_count;
-       first += warps * blocks_at_once) {
-    TensorBlock blocks[blocks_at_once];
-    PS_UNROLL
-    for (int index = 0; index < blocks_at_once; ++index) {
-      blocks[index].begin(tile, GramPlace(arguments.gram_places[first + index]), segment.gram,
-                          first_point == segment.begin);
-    }
-    PS_UNROLL
-    for (int first_row = 0; first_row < tensor_tile.points; first_row += warp_points) {
-      if (first_row >= rows) break;
-      PS_UNROLL
-      for (TensorBlock& block : blocks) block.add(first_row);
-    }
-    PS_UNROLL
-    for (const TensorBlock& block : blocks) block.end();
-  }
-}
 
 template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
@@ -102,9 +119,15 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     vendor::sync_block();
     if (first + first_row < segment.end) fill_rows<capacity>(arguments, areas, tile, point, first_row);
     point = fetch_point(problem, segment.fit, first + tensor_tile.points + first_row);
+    int place = segment.wave * blocks_at_once;
+    BlockRun run(arguments.gram_places + place, segment.gram, first == segment.begin);
     vendor::sync_block();
     curves.treat(tile, first);
- add_tile(arguments, tile, segment, first);
+    run.add(tile, segment.end - first);
+    PS_UNROLL_BY(1)
+    while (capacity.columns > compact_columns && (place += blocks_a_round) < arguments.gram_place_count) {
+      BlockRun(arguments.gram_places + place, segment.gram, first == segment.begin).add(tile, segment.end - first);
+    }
     
   }
 }

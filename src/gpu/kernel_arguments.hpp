@@ -10,14 +10,12 @@ struct alignas(16) StoredNormal {
   Vector<double> vector;
 };
 
-/// Where a block of 16 × 8 entries of the Gram matrix comes from in the tile, and goes in the Triangle.
+/// A block of 16 × 8 entries of the Gram matrix. A half that lies above the diagonal is not stored.
 struct alignas(16) GramPlace {
-  int upper_offset = 0;
-  int lower_offset = 0;
-  int right_offset = 0;
-  int corner = 0;
+  int lower_row = -1;  ///< Where its lower half starts; negative in a block that only fills up the list.
+  int column = 0;
+  int corner = 0;  ///< Of the lower half, in the Triangle.
   int stride = 0;
-  int rows = 0;  ///< 8 at the triangle's lower edge, and 0 for a block that only fills up the list.
 };
 
 /// Every kernel's one argument. The pointers are device addresses.
@@ -74,6 +72,8 @@ inline constexpr int tensor_slots = 8;
 inline constexpr int tensor_products = symmetry_count + 1;
 /// The blocks of the Gram matrix that a warp works on at a time.
 inline constexpr int blocks_at_once = 4;
+/// And its four warps together, which is all of a compact matrix.
+inline constexpr int blocks_a_round = 4 * blocks_at_once;
 
 /// In 8-byte words: the areas, the pose, the waiting points, each column's unit and its inverse, and the tile
 /// with two more columns.

@@ -55,18 +55,12 @@ SlottedBasis tensor_basis(const Problem& problem) {
 
 std::vector<GramPlace> gram_places(Triangle triangle) {
   std::vector<GramPlace> places;
-  for (int column = 0; column < triangle.size; column += padding) {
-    for (int row = column; row < triangle.size; row += 2 * padding) {
-      const int rows = std::min(2 * padding, triangle.size - row);
-      places.push_back({.upper_offset = row * tensor_tile.spacing,
-                        .lower_offset = (row + rows - padding) * tensor_tile.spacing,
-                        .right_offset = column * tensor_tile.spacing,
-                        .corner = triangle.start(column) + row,
-                        .stride = triangle.stride(column),
-                        .rows = rows});
+  for (int row = triangle.size - padding; row >= 0; row -= 2 * padding) {
+    for (int column = 0; column <= row; column += padding) {
+      places.push_back({row, column, triangle.start(column) + row, triangle.stride(column)});
     }
   }
-  places.resize(round_up(static_cast<int>(places.size()), blocks_at_once));
+  places.resize(round_up(static_cast<int>(places.size()), blocks_a_round));
   return places;
 }
 

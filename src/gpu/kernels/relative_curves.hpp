@@ -93,16 +93,24 @@ class RelativeCurves {
   }
 
   PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
-    PS_UNROLL_BY(4)
-    for (int row = first_row(begin); row < end; row += sharers) {
-      const Number root_multiplicity = tile.root_multiplicities()[row];
-      const Number brightness = tile.brightnesses()[row];
+    if (end - begin == shape.points) {
+      // The usual case, in which all the loads can be under way at once.
       PS_UNROLL
-      for (int round = 0; round < rounds; ++round) {
-        const Number entry = tile.column(column(round))[row];
-        plain_[round] = tidy(multiply_add(root_multiplicity, entry, plain_[round]));
-        by_brightness_[round] = tidy(multiply_add(brightness, entry, by_brightness_[round]));
-      }
+      for (int row = 0; row < shape.points; row += sharers) add_row(tile, first_row(row));
+    } else {
+      PS_UNROLL_BY(1)
+      for (int row = first_row(begin); row < end; row += sharers) add_row(tile, row);
+    }
+  }
+
+  PS_FUNCTION void add_row(const Tile<Number, shape>& tile, int row) {
+    const Number root_multiplicity = tile.root_multiplicities()[row];
+    const Number brightness = tile.brightnesses()[row];
+    PS_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      const Number entry = tile.column(column(round))[row];
+      plain_[round] = tidy(multiply_add(root_multiplicity, entry, plain_[round]));
+      by_brightness_[round] = tidy(multiply_add(brightness, entry, by_brightness_[round]));
     }
   }
 
