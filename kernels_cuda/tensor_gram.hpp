@@ -27,12 +27,13 @@ PS_FUNCTION void multiply_add_16_rows(double (&sums)[4], const double (&upper)[4
   vendor::multiply_add_16x8x16(sums, upper, lower, right);
 #else
   PS_UNROLL
-  for (int step = 0; step < 4; ++step) vendor::multiply_add_16x8x4(sums, upper[step], lower[step], right[step]);
+  for (int step = 0; step < 4; ++step)
+    vendor::multiply_add_16x8x4(sums, upper[step], lower[step], right[step]);
 #endif
 }
 
-/// A lane's four entries of a block of the Gram matrix. They stay in global memory between tiles, to spare the
-/// registers.
+/// A lane's four entries of a block of the Gram matrix. They stay in global memory between tiles, to spare
+/// the registers.
 class BlockEntries {
  public:
   PS_FUNCTION void fetch(const GramPlace& place, double* gram, bool first_tile) {
@@ -103,32 +104,47 @@ class BlockRun {
   BlockEntries blocks_[blocks_at_once];
 };
 
+template <Capacity capacity>
+PS_FUNCTION void add_tile(const KernelArguments& arguments, const Segment& segment, const TensorTile& tile,
+                          RelativeCurves<double, tensor_tile, capacity>& curves, int first_point) {
+  const bool first_tile = first_point == segment.begin;
+  const int rows = segment.end - first_point;
+  int place = segment.wave * blocks_at_once;
+  BlockRun run(arguments.gram_places + place, segment.gram, first_tile);
+  vendor::sync_block();
+  curves.treat(tile, first_point);
+  run.add(tile, rows);
+  PS_UNROLL_BY(1)
+  while (capacity.columns > compact_columns && (place += blocks_a_round) < arguments.gram_place_count) {
+    BlockRun(arguments.gram_places + place, segment.gram, first_tile).add(tile, rows);
+  }
+}
+
 template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
   if (segment.fit.state->stage != Stage::equations) return;
   const int first_row = segment.wave * warp_points;
-  FetchedPoint point = fetch_point(problem, segment.fit, segment.begin + first_row);
+  const WeightedPoint<double> first_point = fetch_point(problem, segment.fit, segment.begin + first_row);
   const FacetAreas<double>* areas = share_areas<double, gram_threads>(problem, segment.fit);
   const TensorTile tile(problem, *segment.fit.pose);
   RelativeCurves<double, tensor_tile, capacity> curves(problem, segment);
+  vendor::sync_block();
+  start_rows(problem, tile, first_point, first_row);
 
   PS_UNROLL_BY(1)
   for (int first = segment.begin; first < segment.end; first += tensor_tile.points) {
+    if (first + first_row < segment.end)
+      fill_rows<capacity>(arguments, areas, tile, first + first_row, first_row);
+    // Global memory takes long enough to answer for the Gram matrix to be summed in the meantime.
+    const int next = first + tensor_tile.points;
+    const bool starts_more = next % (2 * tensor_tile.points) == 0 && next < segment.end;
+    WeightedPoint<double> point{};
+    if (starts_more) point = fetch_point(problem, segment.fit, next + first_row);
+    add_tile(arguments, segment, tile, curves, first);
+    if (starts_more) start_rows(problem, tile, point, first_row);
     vendor::sync_block();
-    if (first + first_row < segment.end) fill_rows<capacity>(arguments, areas, tile, point, first_row);
-    point = fetch_point(problem, segment.fit, first + tensor_tile.points + first_row);
-    int place = segment.wave * blocks_at_once;
-    BlockRun run(arguments.gram_places + place, segment.gram, first == segment.begin);
-    vendor::sync_block();
-    curves.treat(tile, first);
-    run.add(tile, segment.end - first);
-    PS_UNROLL_BY(1)
-    while (capacity.columns > compact_columns && (place += blocks_a_round) < arguments.gram_place_count) {
-      BlockRun(arguments.gram_places + place, segment.gram, first == segment.begin).add(tile, segment.end - first);
-    }
-    
   }
 }
 

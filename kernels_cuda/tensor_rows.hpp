@@ -27,7 +27,7 @@ PS_FUNCTION int place_in_quad() { return lane() % tensor_facets; }
 PS_FUNCTION int own_point() { return quad() + lane() % 2 * quad_count; }
 
 using WaitingPoint = RowStart<double>;
-static_assert(sizeof(WaitingPoint) == tensor_tile.waiting_size * sizeof(double));
+static_assert(2 * sizeof(WaitingPoint) == tensor_tile.waiting_size * sizeof(double));
 
 /// Sums a value of each of the quad's two points over the quad. A lane gets its own point's sum.
 PS_FUNCTION double sum_for_own_point(double first, double second) {
@@ -59,9 +59,10 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
     const Vector<double> normal = next_normal;
     normals += tensor_facets;
     next_normal = StoredNormal(*normals).vector;
-        double right[tensor_products];
+    double right[tensor_products];
     PS_UNROLL
-    for (int product = 0; product < tensor_products; ++product) right[product] = basis[product * vendor::wave_width];
+    for (int product = 0; product < tensor_products; ++product)
+      right[product] = basis[product * vendor::wave_width];
     // Reloaded each time, since 24 more registers would cost more than the loads.
     const Sightlines<double> sightlines[2] = {points[quad()].sightlines,
                                               points[quad() + quad_count].sightlines};
@@ -70,8 +71,9 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
         differentiate_facet<lambert_use>(sums.gradients[0], normal, facet_areas, sightlines[0], lambert);
     const Folded<double> second =
         differentiate_facet<lambert_use>(sums.gradients[1], normal, facet_areas, sightlines[1], lambert);
-        PS_UNROLL
- for (int product = 0; product < tensor_products; ++product) { const int symmetry = greater(product - 1, 0);
+    PS_UNROLL
+    for (int product = 0; product < tensor_products; ++product) {
+      const int symmetry = greater(product - 1, 0);
       vendor::multiply_add_16x8x4(sums.shape[product], first.of[symmetry], second.of[symmetry],
                                   right[product]);
     }
@@ -110,36 +112,41 @@ PS_FUNCTION void store_shape(const FacetPass& sums, const WaitingPoint* points, 
   }
 }
 
-/// A lane's point as it comes from global memory, which takes long enough to be done a tile ahead.
-struct FetchedPoint {
-  WeightedPoint<double> weighted;
-  double root_multiplicity;
-};
-
-PS_FUNCTION FetchedPoint fetch_point(const ProblemView& problem, const Fit& fit, int first_point) {
-  const int point = lesser(first_point + own_point(), problem.point_count);
-  return {load_weighted_point(problem, fit, point), problem.points.root_multiplicity[point]};
+/// A warp has twice as many lanes as points, so it starts the rows of two tiles at once.
+PS_FUNCTION int started_row(int first_row) {
+  return first_row + own_point() + place_in_quad() / 2 * tensor_tile.points;
 }
 
+PS_FUNCTION WeightedPoint<double> fetch_point(const ProblemView& problem, const Fit& fit, int first_point) {
+  return load_weighted_point(problem, fit, lesser(started_row(first_point), problem.point_count));
+}
+
+PS_FUNCTION WaitingPoint* waiting_points(const TensorTile& tile) {
+  return static_cast<WaitingPoint*>(tile.waiting_room());
+}
+
+PS_FUNCTION void start_rows(const ProblemView& problem, const TensorTile& tile,
+                            const WeightedPoint<double>& point, int first_row) {
+  waiting_points(tile)[started_row(first_row)] = row_start(problem, tile.pose(), point);
+  vendor::sync_wave();
+}
+
+/// Segments begin at even tiles, so a point's number tells where it waits.
 template <Capacity capacity>
 PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<double>* areas,
-                           const TensorTile& tile, const FetchedPoint& point, int first_row) {
+                           const TensorTile& tile, int first_point, int first_row) {
   const Pose& pose = tile.pose();
-  WaitingPoint* points = static_cast<WaitingPoint*>(tile.waiting_room()) + first_row;
-  const WaitingPoint waiting = row_start(arguments.problem, pose, point.weighted);
-  if (place_in_quad() < 2) {
-    points[own_point()] = waiting;
-    tile.root_multiplicities()[first_row + own_point()] = point.root_multiplicity;
-  }
-  vendor::sync_wave();
+  const WaitingPoint* points = waiting_points(tile) + first_point % (2 * tensor_tile.points);
 
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
-    const FacetPass sums = pass_over_facets<capacity.lambert>(arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
+    const FacetPass sums = pass_over_facets<capacity.lambert>(
+        arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
     vendor::sync_wave();
     if (pass == 0) {
+      const double root_multiplicity = arguments.problem.points.root_multiplicity[first_point + own_point()];
       const RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));
-      if (place_in_quad() < 2) tile.store_row_end(first_row + own_point(), end);
+      if (place_in_quad() < 2) tile.store_row_end(first_row + own_point(), end, root_multiplicity);
     }
     store_shape(sums, points, &arguments.slot_offsets[pass * tensor_products * tensor_slots],
                 tile.column(0) + first_row);

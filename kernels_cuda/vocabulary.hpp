@@ -19,12 +19,19 @@ PS_FUNCTION void sync_wave() { __syncwarp(); }
 /// Every lane of the wave must take part.
 PS_FUNCTION double shuffle(double value, int lane) { return __shfl_sync(whole_wave, value, lane); }
 
-// Two hints that only AMD's compiler needs.
+/// Says that no kernel writes to a table. Only AMD's compiler needs to be told.
 template <class Entry>
 PS_FUNCTION const Entry* unchanging(const Entry* table) {
   return table;
 }
-PS_FUNCTION void keep_order() {}
+
+/// Keeps the compiler from hoisting later loads to here, which on older cards would spill float pairs. Every
+/// lane of the wave must take part.
+PS_FUNCTION void keep_order() {
+#if defined(PS_VARIANT_PAIRED) && __CUDA_ARCH__ < 800
+  __syncwarp();
+#endif
+}
 
 /// The block's dynamic shared memory, aligned to 16 bytes.
 PS_FUNCTION void* shared_memory() {

@@ -9,7 +9,7 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
     : problem_(problem),
       fitter_(fitter),
       curves_(problem_.tables().curve_tables(0)),
- view_(problem_.tables().view(curves_, [](const auto& array) { return array.data(); })),
+      view_(problem_.tables().view(curves_, [](const auto& array) { return array.data(); })),
 
       layout_(fit_layout(view_)),
       first_parameters_(problem.start_parameters(0, 0)),

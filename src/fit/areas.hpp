@@ -100,7 +100,7 @@ PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* den
 /// Turns the trial's parameters into its pose and its areas, and returns z.
 template <class Team>
 PS_FUNCTION Vector<double> prepare_trial(const ProblemView& problem, const Fit& fit, const double* trial,
-                               double* scratch) {
+                                         double* scratch) {
   const int facets = problem.padded_facet_count;
   sum_harmonics<Team>(problem, trial, scratch);
   exponentiate<Team>(scratch, areas_size(problem));

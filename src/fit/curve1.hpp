@@ -12,7 +12,6 @@
 #include "fit/pose.hpp"
 #include "fit/symmetry.hpp"
 
-
 namespace period_search {
 
 inline constexpr double least_cosine = 1e-8;
@@ -23,7 +22,8 @@ struct alignas(16) FacetAreas {
   Entry of[pair_count][2];
 };
 
-template < class Number, class Entry> PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
+template <class Number, class Entry>
+PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number cosine_sum) {
   if constexpr (sizeof(Number) == sizeof(Entry)) {
     // A GPU is short of register ports, and choosing the address reads fewer than choosing the value.
     return areas.of[pair][sign_bit(cosine_sum)];
@@ -194,7 +194,7 @@ PS_FUNCTION RowEnd<Real> row_end(const Pose& pose, const RowFactors<Real>& facto
                         without_phase * factors.phase_angle,
                         factors.shape * sums.by_lambert * Real(pose.lambert)},
           .brightness = factors.shape * sums.brightness,
- .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
+          .residual = multiply_add(-factors.shape, sums.brightness, factors.observed)};
 }
 
 }  // namespace period_search

@@ -6,7 +6,6 @@
 #include "fit/areas.hpp"
 #include "fit/gauss.hpp"
 
-
 namespace period_search {
 
 template <class Number, int Rows, int Columns>

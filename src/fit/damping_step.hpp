@@ -139,7 +139,8 @@ PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit) {
   if (!needs_brightness(stage) && stage != Stage::hopeless_trial && stage != Stage::singular_trial) return;
   const double trial_misfit = needs_brightness(stage) ? misfit<Team>(problem, fit) : 0;
   FitState state = *fit.state;
-  const bool accepted = stage != Stage::singular_trial && weigh_trial(problem, *fit.pose, trial_misfit, state);
+  const bool accepted =
+      stage != Stage::singular_trial && weigh_trial(problem, *fit.pose, trial_misfit, state);
   if (accepted) {
     for (int index = Team::member(); index < problem.coefficient_count + global_count;
          index += Team::members) {

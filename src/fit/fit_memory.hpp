@@ -11,7 +11,7 @@ enum class Stage : int {
   first_brightness = 1,  ///< At the start parameters.
   trial_brightness,
   hopeless_trial,  ///< Its convexity term alone is too large, so the points need no work.
-  equations, ///< The trial was accepted, and the next one needs its derivatives.
+  equations,       ///< The trial was accepted, and the next one needs its derivatives.
   next_trial,      ///< From the normal equations at hand.
   singular_trial,  ///< There is none, but the iteration counts.
   finished,
@@ -87,8 +87,8 @@ struct Fit {
   double* areas = nullptr;
   double* brightness = nullptr;    ///< y of every point.
   double* curve_scales = nullptr;  ///< ŷ/y of every curve.
-  /// Σ rows and Σ y·rows for each part of a DeferredCurve that lies in one segment. The curve's number plus the
-  /// segment's tells the parts apart, since both only rise.
+  /// Σ rows and Σ y·rows for each part of a DeferredCurve that lies in one segment. The curve's number plus
+  /// the segment's tells the parts apart, since both only rise.
   double* curve_sums = nullptr;
   /// A Triangle for each segment. Once assembled, the normal equations replace the first.
   double* grams = nullptr;

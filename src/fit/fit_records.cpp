@@ -27,14 +27,14 @@ FitLayout fit_layout(const ProblemView& problem) {
     return std::exchange(size, round_up(size + count, cache_line));
   };
   take(FitLayout::pose_size + parameter_count);
-  return {
-      .record_size = FitLayout::state_size + parameter_count,
-      .areas = take(areas_size(problem)),
-      .brightness = take(round_up(problem.point_count, largest_tile) + padding),
-      .curve_scales = take(problem.curve_count),
-      .curve_sums = take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
-      .grams = take(problem.segment_count * Triangle{problem.padded_column_count}.entry_count()),
-      .workspace_size = size};
+  return {.record_size = FitLayout::state_size + parameter_count,
+          .areas = take(areas_size(problem)),
+          .brightness = take(round_up(problem.point_count, largest_tile) + padding),
+          .curve_scales = take(problem.curve_count),
+          .curve_sums =
+              take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
+          .grams = take(problem.segment_count * Triangle{problem.padded_column_count}.entry_count()),
+          .workspace_size = size};
 }
 
 FitStart fit_start(const Problem& problem, const FitTask& task) {

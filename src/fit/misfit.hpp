@@ -8,7 +8,6 @@ namespace period_search {
 /// Each lane's share of the sum of `term(point, points_left)` over a curve.
 template <class Team, class Term>
 PS_FUNCTION typename Team::Real sum_over_curve(const Curve& curve, Term term) {
-  
   constexpr int batch = Team::loads_at_once;
   typename Team::Real sum{};
   PS_UNROLL_BY(1)
@@ -40,8 +39,9 @@ struct SquaredResidual {
 
   PS_FUNCTION typename Team::Real operator()(int point, int count) const {
     using Real = typename Team::Real;
-    const Real residual = multiply_add(Team::load(points.root_weight + point, count) * Real(-scale),
-                                       Team::load(brightness + point, count), Team::load(points.observed + point, count));
+    const Real residual =
+        multiply_add(Team::load(points.root_weight + point, count) * Real(-scale),
+                     Team::load(brightness + point, count), Team::load(points.observed + point, count));
     return residual * residual;
   }
 };

@@ -100,8 +100,8 @@ PS_FUNCTION Sightlines<Number> convert(const Sightlines<Source>& sightlines) {
   return {convert<Number>(sightlines.earth), convert<Number>(sightlines.sun)};
 }
 
-/// Beside such a Lambert term the other is lost in rounding. So the excess is a mere factor, which a float need
-/// not hold.
+/// Beside such a Lambert term the other is lost in rounding. So the excess is a mere factor, which a float
+/// need not hold.
 inline constexpr double overwhelming_lambert = 0x1p80;
 
 PS_FUNCTION double bounded_lambert(double lambert) {
@@ -115,8 +115,9 @@ PS_FUNCTION Pose make_pose(const ProblemView& problem, const double* globals, do
   const bool angles_hold = magnitude(globals[pole_colatitude]) + magnitude(globals[pole_longitude]) +
                                magnitude(globals[rotation_rate]) * problem.longest_time <
                            largest_angle;
-  
-  const double lambert = problem.global_column[log_lambert] < 0 ? problem.held_lambert : exponential(globals[log_lambert]);
+
+  const double lambert =
+      problem.global_column[log_lambert] < 0 ? problem.held_lambert : exponential(globals[log_lambert]);
   const double excess = lambert > overwhelming_lambert ? lambert * (1 / overwhelming_lambert) : 1;
   const double area_unit = binary_unit(total_area);
   return {.sin_colatitude = colatitude.sine,

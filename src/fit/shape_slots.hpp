@@ -16,7 +16,7 @@ PS_FUNCTION void add_shape_derivatives(Number (&sums)[shape_slot_count], const F
       sums[slot] =
           multiply_add(Number(run_at<shape_slot_stride>(basis).of[slot]), terms.of[First], sums[slot]);
     }
-    #ifdef PS_ON_GPU
+#ifdef PS_ON_GPU
     vendor::keep_order();
 #endif
     add_shape_derivatives<First + 1, End>(sums, terms, basis);

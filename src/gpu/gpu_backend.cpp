@@ -1,7 +1,6 @@
 #include "gpu/gpu_backend.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <list>
 #include <utility>
@@ -13,18 +12,16 @@
 namespace period_search::gpu {
 namespace {
 
-int tunable(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }
-
 /// While one queue's kernel runs out or waits on a solve, the others keep the multiprocessors busy.
-const int queue_count = tunable("PS_QUEUES", 3);
+constexpr int queue_count = 3;
 constexpr std::size_t slices_ahead = 2;
 
 /// Enough fits for several waves of blocks in every launch, but so few that a slow card finishes a batch,
 /// and can checkpoint, every few seconds.
 int batch_capacity(const Problem& problem, const KernelArguments& arguments, const DeviceInfo& device) {
-  const int points_a_multiprocessor = tunable("PS_POINTS", 20'000);
-  const int fits_a_multiprocessor = tunable("PS_FITS", 13);
-  const std::size_t memory_budget = std::size_t(tunable("PS_MB", 200)) << 20U;
+  constexpr int points_a_multiprocessor = 20'000;
+  constexpr int fits_a_multiprocessor = 13;
+  constexpr std::size_t memory_budget = std::size_t{200} << 20U;
   const std::size_t fit_bytes =
       sizeof(double) * (arguments.layout.workspace_size + arguments.layout.record_size);
   const auto affordable = static_cast<int>(memory_budget / queue_count / fit_bytes);

@@ -25,10 +25,10 @@ struct KernelArguments {
   double* records = nullptr;
   double* workspaces = nullptr;
   const FitStart* starts = nullptr;
-  const double* first_parameters = nullptr;
+  const double* first_parameters = nullptr;  ///< Followed by room for a set that is to be evaluated.
 
   const StoredNormal* normals = nullptr;  ///< For lanes that take different facets.
-  const void* basis = nullptr;  ///< In the variant's own number type and order.
+  const void* basis = nullptr;            ///< In the variant's own number type and order.
   const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative if unused.
   const GramPlace* gram_places = nullptr;
   int gram_place_count = 0;
@@ -61,10 +61,10 @@ inline constexpr int wide_passes = 4;
 struct TileShape {
   int points = 0;
   int spacing = 0;
-  int waiting_size = 0;  ///< The doubles for each point that wait beside the tile.
+  int waiting_size = 0;  ///< The doubles that wait beside the tile, for each of its rows.
 };
 inline constexpr TileShape plain_tile{32, 33, 0};
-inline constexpr TileShape tensor_tile{64, 68, 14};
+inline constexpr TileShape tensor_tile{64, 68, 28};
 
 /// The tensor cores take 4 facets at a time, and give 8 sums for each symmetry, but 16 for the first.
 inline constexpr int tensor_facets = 4;

@@ -49,7 +49,7 @@ SlottedBasis tensor_basis(const Problem& problem) {
     const std::size_t place = facet % tensor_facets;
     basis.values[(facet - place) * slot_count + index % slot_count * tensor_facets + place] = by_facet[index];
   }
-  
+
   return basis;
 }
 
@@ -92,18 +92,23 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
   const ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(image));
-  KernelArguments arguments{.problem = view, .layout = fit_layout(view),
-          .first_parameters = image(problem.start_parameters(0, 0)),
-          .normals = image(normals),
- .basis = image(number_bits(basis.values, variant)),
- .slot_offsets = image(slot_offsets(basis.columns, variant)),
-          .gram_places = image(places),
-          .gram_place_count = static_cast<int>(places.size()),
-          .pass_count = basis.pass_count,
-   .held_lambert = number_bits(bounded_lambert(tables.scalars.held_lambert), variant)};
+  std::vector<double> parameters = problem.start_parameters(0, 0);
+  parameters.resize(2 * parameters.size());
+  KernelArguments arguments{
+      .problem = view,
+      .layout = fit_layout(view),
+      .first_parameters = image(parameters),
+      .normals = image(normals),
+      .basis = image(number_bits(basis.values, variant)),
+      .slot_offsets = image(slot_offsets(basis.columns, variant)),
+      .gram_places = image(places),
+      .gram_place_count = static_cast<int>(places.size()),
+      .pass_count = basis.pass_count,
+      .held_lambert = number_bits(bounded_lambert(tables.scalars.held_lambert), variant)};
   for (int facet = 0; facet < tables.scalars.facet_count; ++facet) {
     const auto [x, y, z] = normals[facet].vector;
-    arguments.uniform_normals[facet] = {number_bits(x, variant), number_bits(y, variant), number_bits(z, variant)};
+    arguments.uniform_normals[facet] = {number_bits(x, variant), number_bits(y, variant),
+                                        number_bits(z, variant)};
   }
   return arguments;
 }

@@ -123,11 +123,11 @@ void LaunchQueue::await_slice() {
 }
 
 std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> parameters) {
-  const DeviceMemory start = device_.allocate(parameters.size_bytes());
-  device_.upload(stream_, *start, std::as_bytes(parameters));
+  const Address start = address_of(arguments_.first_parameters) + parameters.size_bytes();
+  device_.upload(stream_, start, std::as_bytes(parameters));
   const KernelArguments usual = arguments_;
   arguments_.problem = for_evaluation(usual.problem);
-  arguments_.first_parameters = as_pointer<double>(*start);
+  arguments_.first_parameters = as_pointer<double>(start);
   for (begin(batch); !batch.done; await_slice()) launch_slice();
   arguments_ = usual;
 

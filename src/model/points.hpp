@@ -31,8 +31,8 @@ struct CurveTables {
   std::vector<DeferredCurve> deferred;
 };
 
-/// Defers the relative curves, except those that lie within one tile of a back end that deals with them there.
-/// A `tile_size` of 0 defers them all.
+/// Defers the relative curves, except those that lie within one tile of a back end that deals with them
+/// there. A `tile_size` of 0 defers them all.
 [[nodiscard]] CurveTables defer_curves(std::vector<Curve> curves, int segment_size, int tile_size);
 
 [[nodiscard]] double phase_angle(const Observation& point);

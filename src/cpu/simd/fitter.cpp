@@ -224,7 +224,7 @@ void accumulate_gram(const Workbench& bench, int segment) {
   const int entry_count = Triangle{problem.padded_column_count}.entry_count();
   double* gram = &bench.fit.grams[segment * entry_count];
   std::fill_n(gram, entry_count, 0.0);
-  
+
   std::fill(&bench.scratch[(problem.residual_column + 1) * tile_spacing], &bench.scratch[tile_size(problem)],
             0.0);
 

@@ -37,7 +37,8 @@ PS_FUNCTION Vector<Number> facet_normal(const KernelArguments& arguments, int fa
 
 template <class Number, Lambert lambert_use>
 PS_FUNCTION Number lambert_of(const KernelArguments& arguments, const Pose& pose) {
-  return lambert_use == Lambert::held ? __builtin_bit_cast(Number, arguments.held_lambert) : Number(pose.lambert);
+  return lambert_use == Lambert::held ? __builtin_bit_cast(Number, arguments.held_lambert)
+                                      : Number(pose.lambert);
 }
 
 /// Each lane takes `Count` points, which share the loads of a facet.

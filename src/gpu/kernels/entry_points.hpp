@@ -14,8 +14,6 @@
 #include "gpu/kernels/plain_gram.hpp"
 #endif
 
-
-
 namespace period_search::gpu {
 
 #ifdef PS_VARIANT_PAIRED

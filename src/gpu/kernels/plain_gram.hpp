@@ -59,8 +59,7 @@ PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArgumen
       if (offset >= 0) first_entry[offset] = row.shape[pass][slot];
     }
   }
-  tile.store_row_end(place, row.end);
-  tile.root_multiplicities()[place] = Number(arguments.problem.points.root_multiplicity[point]);
+  tile.store_row_end(place, row.end, arguments.problem.points.root_multiplicity[point]);
 }
 
 /// A thread's share of the Gram matrix. The columns are dealt into groups of 4 like cards, which puts
@@ -144,8 +143,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
       if (point >= turn && point < turn + plain_tile.points) store_row(row, arguments, tile, point);
       vendor::sync_block();
       curves.treat(tile, turn);
- gram.add(tile, lesser(plain_tile.points, segment.end - turn));
-      
+      gram.add(tile, lesser(plain_tile.points, segment.end - turn));
+
       vendor::sync_block();
     }
   }

@@ -6,8 +6,8 @@
 
 namespace period_search::gpu {
 
-/// Prepares the quotient rule, tile by tile. A curve that lies within a tile has it applied to its rows on the
-/// spot, which is what keeps hundreds of short curves cheap. A DeferredCurve gets its Fit::curve_sums.
+/// Prepares the quotient rule, tile by tile. A curve that lies within a tile has it applied to its rows on
+/// the spot, which is what keeps hundreds of short curves cheap. A DeferredCurve gets its Fit::curve_sums.
 ///
 /// Four neighbouring lanes share the rows of a column.
 template <class Number, TileShape shape, Capacity capacity>
@@ -56,12 +56,16 @@ class RelativeCurves {
   }
 
   PS_FUNCTION static int first_row(int begin) { return begin + vendor::thread_index() % sharers; }
-  PS_FUNCTION static int own_column(int round) { return (round * gram_threads + vendor::thread_index()) / sharers; }
+  PS_FUNCTION static int own_column(int round) {
+    return (round * gram_threads + vendor::thread_index()) / sharers;
+  }
   /// Surplus threads go along on a column that nobody changes, since every lane must take part in a shuffle.
   [[nodiscard]] PS_FUNCTION int column(int round) const {
     return lesser(own_column(round), problem_.padded_column_count - 1);
   }
-  PS_FUNCTION static double shared_sum(Number share) { return Wave::sum(static_cast<double>(share), sharers); }
+  PS_FUNCTION static double shared_sum(Number share) {
+    return Wave::sum(static_cast<double>(share), sharers);
+  }
 
   /// Each row J becomes J - y·ΣJ/Σy.
   PS_FUNCTION void apply_rule(const Tile<Number, shape>& tile, int begin, int end) const {
@@ -79,7 +83,8 @@ class RelativeCurves {
     const double inverse_brightness = reciprocal(shared_sum(brightness));
     Number means[rounds];
     PS_UNROLL
-    for (int round = 0; round < rounds; ++round) means[round] = Number(shared_sum(sums[round]) * inverse_brightness);
+    for (int round = 0; round < rounds; ++round)
+      means[round] = Number(shared_sum(sums[round]) * inverse_brightness);
     PS_UNROLL_BY(1)
     for (int row = first_row(begin); row < end; row += sharers) {
       const Number row_brightness = tile.brightnesses()[row];

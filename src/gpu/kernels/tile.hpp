@@ -1,6 +1,7 @@
 #pragma once
 
-// What the plain and the tensor-core Gram kernels share: a block's segment, and its tile of the Jacobian in shared memory.
+// What the plain and the tensor-core Gram kernels share: a block's segment, and its tile of the Jacobian in
+// shared memory.
 
 #include "gpu/kernels/brightness.hpp"
 
@@ -99,7 +100,7 @@ class Tile {
     return Number(scaled ? value * units_[problem_.padded_column_count + index] : value);
   }
 
-  PS_FUNCTION void store_row_end(int row, const RowEnd<double>& end) const {
+  PS_FUNCTION void store_row_end(int row, const RowEnd<double>& end, double root_multiplicity) const {
     PS_UNROLL
     for (int global = 0; global < global_count; ++global) {
       const int index = problem_.global_column[global];
@@ -107,6 +108,7 @@ class Tile {
     }
     column(problem_.residual_column)[row] = in_unit(problem_.residual_column, end.residual);
     brightnesses()[row] = in_unit(0, end.brightness);
+    root_multiplicities()[row] = Number(root_multiplicity);
   }
 
  private:
