@@ -1,0 +1,389 @@
+// Every back end on this machine against the oracle. Under the stand-in drivers, that is the emulated GPUs.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "cpu/cpu_backend.hpp"
+#include "fit/oracle.hpp"
+#include "formats/errors.hpp"
+#include "formats/scratch.hpp"
+#include "formats/workunit_file.hpp"
+#include "search/processor.hpp"
+#include "search/simulation.hpp"
+
+namespace period_search {
+
+void PrintTo(const ProcessorRequest& request, std::ostream* stream) {
+  const char* kind = request.backend == BackendKind::cpu ? "cpu" : request.backend == BackendKind::cuda ? "cuda" : "hip";
+  *stream << kind << request.device.value_or(0) << '_' << request.variant;
+}
+
+namespace {
+
+std::vector<ProcessorRequest> every_backend() {
+  std::vector<ProcessorRequest> requests;
+  for (const std::string& set : cpu_instruction_sets()) requests.push_back({BackendKind::cpu, {}, 2, set});
+  for (ProcessorRequest request : matching_processors({})) {
+    if (request.backend == BackendKind::cpu) continue;
+    for (const char* variant : {"tensor", "fp64", "paired"}) {
+      request.variant = variant;
+      requests.push_back(request);
+    }
+  }
+  return requests;
+}
+
+/// The simulated points, cut into curves of these lengths. A negative length makes a calibrated curve.
+Workunit with_curves(const std::vector<int>& lengths, const std::string& recipe = "") {
+  int total = 0;
+  for (const int length : lengths) total += std::abs(length);
+  Workunit workunit = simulate_workunit("curves=1,lines=40,points=" + std::to_string(total) + recipe);
+  std::vector<Observation> points = workunit.curves.front().points;
+  std::ranges::shuffle(points, std::mt19937(1));
+  workunit.curves.clear();
+  for (auto next = points.begin(); const int length : lengths) {
+    workunit.curves.push_back({{next, next + std::abs(length)}, length < 0, 0.5 + 0.25 * (workunit.curves.size() % 5)});
+    next += std::abs(length);
+  }
+  return workunit;
+}
+
+/// A lopsided body with an oblique pole, so that no symmetry hides a wrong sign.
+std::vector<double> generic_parameters(const Workunit& workunit, const Oracle& oracle) {
+  std::vector<double> parameters = oracle.start(3, 4);
+  std::mt19937 random(2);
+  auto parameter = parameters.begin();
+  for (int m = 0; m <= workunit.settings.order; ++m) {
+    for (int l = m; l <= workunit.settings.degree; ++l) {
+      const double amplitude = std::sqrt(std::tgamma(l + m + 1) / std::tgamma(l - m + 1));
+      for (int part = 0; part < (m > 0 ? 2 : 1); ++part) *parameter++ += (random() % 201 - 100.0) / 500 / amplitude;
+    }
+  }
+  parameter[pole_colatitude] += 0.37;
+  parameter[pole_longitude] += 0.21;
+  return parameters;
+}
+
+class Backends : public testing::TestWithParam<ProcessorRequest> {
+ protected:
+  void SetUp() override {
+    try {
+      processor_ = open_processor(GetParam());
+    } catch (const InputError& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  /// Against the product of two columns' lengths. A float pair has 44 bits, and the quotient rule cancels some.
+  static double tolerance() { return GetParam().variant == "paired" ? 2e-11 : 2e-12; }
+
+  void expect_equations(const Workunit& workunit, const std::vector<double>& parameters) {
+    const Oracle oracle(workunit);
+    const Problem problem(workunit);
+    ASSERT_EQ(problem.free_parameters(), oracle.free_parameters());
+    const double weight = std::sqrt(workunit.curves[0].weight) / oracle.squared_scale();
+    const Oracle::Model model = oracle.model(parameters, weight, true);
+    const Oracle::Equations expected = Oracle::equations(model);
+    const Evaluation found = processor_->make_backend(problem)->evaluate(parameters, weight, Derivatives::compute);
+
+    EXPECT_NEAR(found.chi_square / model.chi_square, 1, tolerance());
+    EXPECT_NEAR(found.rms / std::sqrt(model.misfit / problem.point_count()), 1, tolerance());
+    const std::size_t count = expected.gradient.size();
+    const auto length = [&](std::size_t column) { return std::sqrt(expected.matrix[column * count + column]); };
+    for (std::size_t i = 0; i < count; ++i) {
+      ASSERT_NEAR(found.gradient.at(i), expected.gradient[i], tolerance() * length(i) * std::sqrt(model.chi_square)) << i;
+      for (std::size_t j = 0; j < count; ++j) {
+        ASSERT_NEAR(found.normal_matrix.at(i * count + j), expected.matrix[i * count + j],
+                    tolerance() * length(i) * length(j)) << i << ", " << j;
+      }
+    }
+  }
+
+  void expect_equations(const Workunit& workunit) {
+    expect_equations(workunit, generic_parameters(workunit, Oracle(workunit)));
+  }
+
+  /// The results keep no parameters.
+  static std::vector<FitResult> run(Backend& backend, const std::vector<FitTask>& tasks) {
+    backend.submit(tasks);
+    std::vector<FitResult> results;
+    while (results.size() < tasks.size()) {
+      for (FitResult result : backend.advance()) {
+        result.parameters = {};
+        results.push_back(result);
+      }
+    }
+    return results;
+  }
+
+  std::pair<FitResult, Oracle::Fit> expect_same_fit(const Workunit& workunit, int pole = 4) {
+    const Oracle oracle(workunit);
+    const double weight = workunit.settings.first_convexity_weight / oracle.squared_scale();
+    const Oracle::Fit expected = oracle.fit(2, pole, weight);
+    const FitResult found = run(*processor_->make_backend(Problem(workunit)), {{2, pole, weight}}).front();
+    EXPECT_NEAR(found.rms / expected.rms, 1, 1e-8);
+    if (std::isnan(expected.dark_area)) {
+      EXPECT_TRUE(std::isnan(found.dark_area)) << found.dark_area;
+    } else {
+      EXPECT_NEAR(found.dark_area, expected.dark_area, 1e-5 * expected.dark_area + 1e-9);
+    }
+    return {found, expected};
+  }
+
+  std::unique_ptr<Processor> processor_;
+};
+
+TEST_P(Backends, MatchTheOracleOnEveryHeaderOption) {
+  for (const char* name : {"calibrated", "fixed_period", "high_degree", "low_degree", "mixed"}) {
+    SCOPED_TRACE(name);
+    expect_equations(read_workunit(sample(std::string(name) + ".in")));
+  }
+}
+
+TEST_P(Backends, MatchTheOracleFromTheLeastDegreeToTheGreatest) {
+  for (const char* recipe : {",degree=1,rows=1", ",degree=2,rows=3", ",degree=5,rows=7", ",degree=7", ",degree=10,rows=12"}) {
+    SCOPED_TRACE(recipe);
+    Workunit workunit = with_curves({40, -30}, recipe);
+    workunit.settings.lambert.free = true;
+    expect_equations(workunit);
+  }
+}
+
+// Vectors hold 2, 4 or 8 points, warps 16, tiles 32, 64 or 128, chunks 256 and segments 1024.
+TEST_P(Backends, MatchTheOracleOnBothSidesOfEveryTileBoundary) {
+  for (const int boundary : {8, 16, 32, 64, 128, 256, 1024}) {
+    for (const int points : {boundary - 1, boundary, boundary + 1}) {
+      SCOPED_TRACE(points);
+      expect_equations(with_curves({points}, ",degree=2,rows=2"));
+      expect_equations(with_curves({points, 5, -3}, ",degree=2,rows=2"));
+    }
+  }
+}
+
+TEST_P(Backends, MatchTheOracleOnCurvesThatSpanSegments) {
+  expect_equations(with_curves({700, 1, -300, 2100, 9}, ",degree=3,rows=3"));
+}
+
+TEST_P(Backends, MatchTheOracleOnManyShortCurves) {
+  std::vector<int> lengths(40);
+  std::iota(lengths.begin(), lengths.end(), -4);
+  std::ranges::replace(lengths, 0, 70);
+  expect_equations(with_curves(lengths, ",degree=4,rows=4"));
+}
+
+TEST_P(Backends, CountRepeatedRowsAndCurvesWithoutWeight) {
+  Workunit workunit = with_curves({50, -20, 10});
+  for (Lightcurve& curve : workunit.curves) {
+    for (const int row : {0, 0, 3, 7}) curve.points.push_back(Observation(curve.points[row]));
+  }
+  workunit.curves[2].weight = 0;
+  expect_equations(workunit);
+}
+
+TEST_P(Backends, MatchTheOracleAtOpposition) {
+  Workunit workunit = with_curves({-60});
+  int above_one = 0;
+  for (Observation& point : std::span(workunit.curves[0].points).first(40)) {
+    point.earth = point.sun;
+    const auto [x, y, z] = point.sun;
+    const double length = std::sqrt(x * x + y * y + z * z);
+    above_one += x / length * (x / length) + y / length * (y / length) + z / length * (z / length) > 1 ? 1 : 0;
+  }
+  ASSERT_GT(above_one, 0) << "e·s should round above 1";
+  expect_equations(workunit);
+}
+
+// The start poles put the sightlines exactly in the plane of some facets, where μ + μ0 is 0.
+TEST_P(Backends, MatchTheOracleWithFacetsOnTheLimb) {
+  Workunit workunit = with_curves({-30});
+  workunit.settings.epoch = workunit.curves[0].points[0].julian_date;
+  workunit.curves[0].points[0].earth = workunit.curves[0].points[0].sun = {0, 1, 1};
+  std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
+  const std::span<double> globals = std::span(parameters).last(global_count);
+  globals[pole_colatitude] = std::numbers::pi / 2;
+  globals[pole_longitude] = 0;
+  expect_equations(workunit, parameters);
+}
+
+TEST_P(Backends, TakeBrightnessAndWeightsInAnyUnit) {
+  for (const double unit : {1e-60, 1e60}) {
+    Workunit workunit = with_curves({40, -30});
+    for (Lightcurve& curve : workunit.curves) {
+      for (Observation& point : curve.points) point.brightness *= unit;
+      curve.weight /= unit;
+    }
+    expect_equations(workunit);
+  }
+}
+
+TEST_P(Backends, KeepColumnsThatAFloatCouldNotHold) {
+  Workunit workunit = with_curves({40, -30}, ",degree=2,rows=3");
+  workunit.settings.lambert.free = true;
+  for (const auto& [width, log_c] : {std::pair{0.0003, -90.0}, std::pair{-0.004, 0.0}}) {
+    SCOPED_TRACE(width);
+    std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
+    const std::span<double> globals = std::span(parameters).last(global_count);
+    globals[opposition_width] = width;
+    globals[opposition_amplitude] = width < 0 ? 1e-42 : 0.5;
+    globals[log_lambert] = log_c;
+    expect_equations(workunit, parameters);
+  }
+}
+
+TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {
+  const Workunit workunit = with_curves({40, -30});
+  const Oracle oracle(workunit);
+  const Problem problem(workunit);
+  const std::unique_ptr<Backend> backend = processor_->make_backend(problem);
+  const int globals = problem.coefficient_count();
+  const std::vector<std::pair<int, double>> changes{{0, 200}, {1, 150}, {2, -300}, {0, 800}, {1, 800}, {3, NAN},
+      {globals + opposition_width, -1e-4}, {globals + opposition_width, -0.003}, {globals + log_lambert, 200},
+      {globals + log_lambert, 800}};
+  Workunit with_free_c = workunit;
+  with_free_c.settings.lambert.free = true;
+  const std::unique_ptr<Backend> other = processor_->make_backend(Problem(with_free_c));
+  for (const auto& [index, value] : changes) {
+    SCOPED_TRACE(testing::Message() << index << " = " << value);
+    std::vector<double> parameters = generic_parameters(workunit, oracle);
+    parameters[index] = value;
+    const double expected = oracle.model(parameters, 0.1, false).chi_square;
+    const double found = (index == globals + log_lambert ? other : backend)->evaluate(parameters, 0.1, Derivatives::skip).chi_square;
+    if (std::isfinite(expected)) {
+      EXPECT_NEAR(found / expected, 1, 1e-9);
+    } else {
+      EXPECT_FALSE(std::isfinite(found)) << found;
+    }
+  }
+}
+
+TEST_P(Backends, RejectOverflowingTrialsAndCarryOn) {
+  // The faint curve sets the first size and the bright one the weight, so the first steps are enormous.
+  Workunit workunit = with_curves({-20, -40}, ",degree=2,rows=3");
+  workunit.curves[0].points[0].earth = workunit.curves[0].points[0].sun;
+  for (Observation& point : workunit.curves[0].points) point.brightness *= 1e-5;
+  workunit.curves[0].weight = 1e-14;
+  workunit.settings.first_convexity_weight = 1e-9;
+  workunit.settings.stop_condition = 12;
+  const auto [found, expected] = expect_same_fit(workunit);
+  EXPECT_GT(expected.wild_trials, 0);
+  EXPECT_EQ(found.wild_trials, expected.wild_trials);
+  EXPECT_NE(expected.parameters, Oracle(workunit).start(2, 4));
+}
+
+TEST_P(Backends, ChangeNothingIfTheSystemIsSingular) {
+  Workunit workunit = with_curves({40});
+  workunit.settings.opposition_amplitude = {0, false};  // Then nothing depends on d.
+  workunit.settings.stop_condition = 3;
+  const auto [found, expected] = expect_same_fit(workunit);
+  EXPECT_EQ(expected.parameters, Oracle(workunit).start(2, 4));
+  EXPECT_EQ(found.wild_trials, 0);
+}
+
+// With so little damping the first trials are rejected, and the dark area's denominator is theirs, but for
+// the very first.
+TEST_P(Backends, DivideTheDarkAreaByTheLastTrialsArea) {
+  Workunit workunit = with_curves({70});
+  workunit.settings.first_damping = 1e-5;
+  workunit.settings.stop_condition = 1;
+  for (const int iterations : {1, 2, 5, 6, 7, 8, 9, 10}) {
+    SCOPED_TRACE(iterations);
+    workunit.settings.least_iterations = iterations;
+    EXPECT_EQ(expect_same_fit(workunit).second.iterations, iterations);
+  }
+}
+
+TEST_P(Backends, FollowEveryStopCondition) {
+  Workunit workunit = with_curves({40}, ",degree=2,rows=3");
+  const auto iterations = [&](double stop_condition, int least) {
+    workunit.settings.stop_condition = stop_condition;
+    workunit.settings.least_iterations = least;
+    return expect_same_fit(workunit).second.iterations;
+  };
+  EXPECT_EQ(iterations(3.9, 10), 3);
+  EXPECT_EQ(iterations(1, 4), 4);
+  EXPECT_EQ(iterations(1, 0), 0);
+  const int early = iterations(0.01, 0);
+  EXPECT_GT(early, 1);
+  EXPECT_EQ(iterations(0.01, early + 3), early + 3);
+  EXPECT_EQ(iterations(0, 0), 100);
+}
+
+TEST_P(Backends, GiveTheSameBytesOnBothSidesOfEveryBatchBoundary) {
+  Workunit workunit = with_curves({20}, ",degree=1,rows=1");
+  workunit.settings.stop_condition = 3;
+  const std::unique_ptr<Backend> backend = processor_->make_backend(Problem(workunit));
+  std::vector<FitTask> kinds;
+  std::vector<FitResult> alone;
+  for (int kind = 0; kind < 7; ++kind) {
+    kinds.push_back({kind, kind, 0.1 * (kind + 1)});
+    alone.push_back(run(*backend, {kinds.back()}).front());
+  }
+  // A GPU's appetite is three batches for each of three queues.
+  const std::size_t batch = backend->appetite() / 9;
+  for (const std::size_t count : {std::size_t{2}, std::size_t{3}, std::size_t{4}, 3 * batch - 1, 3 * batch, 3 * batch + 1, 9 * batch + 1}) {
+    std::vector<FitTask> tasks;
+    for (std::size_t index = 0; index < count; ++index) tasks.push_back(kinds[index % kinds.size()]);
+    const std::vector<FitResult> results = run(*backend, tasks);
+    ASSERT_EQ(results.size(), count);
+    for (std::size_t index = 0; index < count; ++index) {
+      const FitResult& expected = alone[index % kinds.size()];
+      ASSERT_EQ(results[index].task.line, expected.task.line);
+      ASSERT_EQ(results[index].rms, expected.rms) << index << " of " << count;
+      ASSERT_EQ(results[index].trial_checksum, expected.trial_checksum);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Backends, testing::ValuesIn(every_backend()), testing::PrintToStringParamName());
+
+TEST(Oracle, DerivativesMatchFiniteDifferences) {
+  Workunit workunit = with_curves({12, -9, 6}, ",degree=3,rows=4");
+  workunit.settings.lambert.free = true;
+  workunit.settings.epoch = workunit.curves[0].points[0].julian_date;
+  const Oracle oracle(workunit);
+  const std::vector<double> parameters = generic_parameters(workunit, oracle);
+  const Oracle::Model model = oracle.model(parameters, 0.7, true);
+  for (std::size_t column = 0; column < oracle.free_parameters().size(); ++column) {
+    double size = 0;
+    for (const std::vector<double>& row : model.jacobian) size = std::max(size, std::abs(row[column]));
+    std::vector<double> above = parameters;
+    std::vector<double> below = parameters;
+    const int index = oracle.free_parameters()[column];
+    above[index] += 1e-6 / size;
+    below[index] -= 1e-6 / size;
+    const Oracle::Model high = oracle.model(above, 0.7, false);
+    const Oracle::Model low = oracle.model(below, 0.7, false);
+    for (std::size_t row = 0; row < model.jacobian.size(); ++row) {
+      const double slope = (low.residuals[row] - high.residuals[row]) / (above[index] - below[index]);
+      ASSERT_NEAR(model.jacobian[row][column], slope, 1e-5 * size) << "row " << row << ", column " << column;
+    }
+  }
+}
+
+TEST(Problem, StartsWhereTheOracleDoes) {
+  for (const char* name : {"dense.in", "high_degree.in", "mixed.in"}) {
+    const Workunit workunit = read_workunit(sample(name));
+    const Oracle oracle(workunit);
+    const Problem problem(workunit);
+    EXPECT_NEAR(problem.squared_scale() / oracle.squared_scale(), 1, 1e-14);
+    for (int pole = 0; pole < start_pole_count; ++pole) {
+      const std::vector<double> expected = oracle.start(pole, pole);
+      const std::vector<double> found = problem.start_parameters(pole, pole);
+      ASSERT_EQ(found.size(), expected.size());
+      for (std::size_t index = 0; index < found.size(); ++index) EXPECT_NEAR(found[index], expected[index], 1e-12);
+    }
+  }
+}
+
+TEST(Problem, RefusesAMeshTooCoarseForItsDegree) {
+  Workunit workunit = with_curves({20});
+  workunit.settings.mesh_rows = 2;
+  EXPECT_THROW(Problem{workunit}, InputError);
+}
+
+}  // namespace
+}  // namespace period_search
