@@ -25,10 +25,10 @@ PS_FUNCTION const Entry* unchanging(const Entry* table) {
   return table;
 }
 
-/// Keeps the compiler from hoisting later loads to here, which on older cards would spill float pairs. Every
+/// Keeps the compiler from hoisting later loads to here, which would spill float pairs. Every
 /// lane of the wave must take part.
 PS_FUNCTION void keep_order() {
-#if defined(PS_VARIANT_PAIRED) && __CUDA_ARCH__ < 800
+#ifdef PS_VARIANT_PAIRED
   __syncwarp();
 #endif
 }

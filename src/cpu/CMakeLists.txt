@@ -9,6 +9,8 @@ function(add_fitter name highway_target)
                                                     HWY_BASELINE_TARGETS=${highway_target})
   # A tile's memory is read both as doubles and as vectors.
   target_compile_options(${name}_fitter PRIVATE -fno-strict-aliasing -fno-math-errno)
+  # GCC would otherwise copy small structures of vectors through memory in pieces, which stalls the next load.
+  target_compile_options(${name}_fitter PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=4096>)
   target_sources(cpu PRIVATE $<TARGET_OBJECTS:${name}_fitter>)
 endfunction()
 

@@ -78,6 +78,22 @@ PS_FUNCTION double bounded_reciprocal(double value, double floor) {
 
 #endif
 
+template <class Number>
+struct PlusMinus {
+  Number plus, minus;
+};
+
+// The terms of a dot product of unit vectors. Float pairs have a shorter way with sums of known size.
+template <class Number>
+PS_FUNCTION Number first_term(Number a, Number b) {
+  return a * b;
+}
+
+template <class Number>
+PS_FUNCTION PlusMinus<Number> plus_minus_term(Number sum, Number a, Number b) {
+  return {multiply_add(a, b, sum), multiply_add(-a, b, sum)};
+}
+
 PS_FUNCTION double not_a_number() { return __builtin_bit_cast(double, 0x7ff8000000000000ULL); }
 
 /// The power of two at or below the value's size: dividing by it is exact. 1 for a value with no such power.
@@ -97,5 +113,13 @@ template <int Count, class Entry>
 PS_FUNCTION const Run<Entry, Count>& run_at(const Entry* first) {
   return *reinterpret_cast<const Run<Entry, Count>*>(first);
 }
+
+/// How to hold a Run. Only a copy is fetched in wide pieces on a GPU, while a CPU would really make the copy.
+template <int Count>
+#ifdef PS_ON_GPU
+using HeldRun = const Run<double, Count>;
+#else
+using HeldRun = const Run<double, Count>&;
+#endif
 
 }  // namespace period_search

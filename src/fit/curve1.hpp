@@ -28,7 +28,7 @@ PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number 
     // A GPU is short of register ports, and choosing the address reads fewer than choosing the value.
     return areas.of[pair][sign_bit(cosine_sum)];
   } else {
-    return select(is_negative(cosine_sum), Number(areas.of[pair][1]), Number(areas.of[pair][0]));
+    return select_by_sign(cosine_sum, Number(areas.of[pair][1]), Number(areas.of[pair][0]));
   }
 }
 
@@ -39,11 +39,12 @@ PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Vector<Number>& norma
                                 Number lambert) {
   const Pairs<Number> seen = cosines(normal, sightlines.earth);
   const Pairs<Number> lit = cosines(normal, sightlines.sun);
+  const Pairs<Number> cosine_sums = seen + lit;
+  const Reciprocals<Number> reciprocals(cosine_sums);
   PS_UNROLL
   for (int pair = 0; pair < pair_count; ++pair) {
-    const Number cosine_sum = seen.of[pair] + lit.of[pair];
-    const Number scattering = seen.of[pair] * lit.of[pair] * reciprocal_plus(cosine_sum, lambert);
-    const Number area = magnitude(facing_area(areas, pair, cosine_sum));
+    const Number scattering = seen.of[pair] * lit.of[pair] * reciprocals.plus(pair, lambert);
+    const Number area = magnitude(facing_area(areas, pair, cosine_sums.of[pair]));
     sums.of[pair] = multiply_add(area, positive_part(scattering), sums.of[pair]);
   }
 }
@@ -73,6 +74,8 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
                                                const Sightlines<Number>& sightlines, Number lambert) {
   const Pairs<Number> seen = cosines(normal, sightlines.earth);
   const Pairs<Number> lit = cosines(normal, sightlines.sun);
+  const Pairs<Number> cosine_sums = seen + lit;
+  const Reciprocals<Number> reciprocals(cosine_sums);
   // All but `even` carry the sign of the side that faces the observer.
   Pairs<Number> even;
   Pairs<Number> odd;
@@ -80,12 +83,12 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
   Pairs<Number> by_lit;
   PS_UNROLL
   for (int pair = 0; pair < pair_count; ++pair) {
-    const Number cosine_sum = seen.of[pair] + lit.of[pair];
     const Number product = seen.of[pair] * lit.of[pair];
     // An unlit pair gets the area 0, which silences it only if the rest is finite.
-    const Number reciprocal = bounded_reciprocal(cosine_sum, least_cosine / 8);
+    const Number reciprocal = reciprocals.bounded(pair);
     const Number seeliger = product * reciprocal;
-    const Number area = only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sum));
+    const Number area =
+        only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, cosine_sums.of[pair]));
     const Number area_over_sum = area * reciprocal;
     const Number weight = multiply_add(area, lambert, area_over_sum);
     const Number common_slope = area_over_sum * seeliger;

@@ -19,7 +19,9 @@ template <int Rows, int Columns, class Number>
 PS_FUNCTION GramBlock<Number, Rows, Columns> gram_block(const Number* rows, const Number* columns,
                                                         int spacing, int length) {
   GramBlock<Number, Rows, Columns> block{};
+#ifdef PS_ON_GPU
   PS_UNROLL_BY(2)
+#endif
   for (int point = 0; point < length; ++point) {
     Number right[Columns];
     PS_UNROLL

@@ -31,7 +31,7 @@ class Panel {
 
   /// Subtracts an outer product from the columns from `first` on.
   PS_FUNCTION void subtract(Real by_row, const double* by_column, int first = 0) {
-    const auto factors = run_at<columns>(by_column);
+    HeldRun<columns> factors = run_at<columns>(by_column);
     PS_UNROLL
     for (int column = 0; column < columns; ++column) {
       if (column >= first)
@@ -55,7 +55,7 @@ PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* mat
   using Real = typename Team::Real;
   for (int group = 0; group < first_column; group += Panel<Team>::columns) {
     const double* earlier = matrix + triangle.start(group);
-    const auto inverses = run_at<Panel<Team>::columns>(inverse_pivots + group);
+    HeldRun<Panel<Team>::columns> inverses = run_at<Panel<Team>::columns>(inverse_pivots + group);
     PS_UNROLL
     for (int column = 0; column < Panel<Team>::columns; ++column) {
       panel.subtract(panel.load(earlier + first_row) * Real(inverses.of[column]), earlier + first_column);
@@ -124,7 +124,7 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
     PS_UNROLL
     for (int step = 1; step <= columns; ++step) {
       const int column = columns - step;
-      const auto entries = run_at<columns>(&panel[column * stride + first]);
+      HeldRun<columns> entries = run_at<columns>(&panel[column * stride + first]);
       PS_UNROLL
       for (int back = 1; back < step; ++back) {
         values[column] = multiply_add(entries.of[columns - back], values[columns - back], values[column]);

@@ -52,6 +52,18 @@ PS_FUNCTION Paired multiply_add(Paired a, Paired b, Paired c) {
   return {sum, c.low + error};
 }
 
+/// Its high part is a multiple of 2⁻²², so that sums of such terms up to 1 in size have no rounding error
+/// there.
+PS_FUNCTION Paired first_term(Paired a, Paired b) {
+  const float product = fmaf(a.high, b.high, 3) - 3;
+  return {product, product_beyond(a, b, product)};
+}
+
+PS_FUNCTION PlusMinus<Paired> plus_minus_term(Paired sum, Paired a, Paired b) {
+  const Paired term = first_term(a, b);
+  return {{sum.high + term.high, sum.low + term.low}, {sum.high - term.high, sum.low - term.low}};
+}
+
 PS_FUNCTION Paired tidy(Paired a) {
   const float sum = a.high + a.low;
   return {sum, a.low - (sum - a.high)};

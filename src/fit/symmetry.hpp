@@ -10,6 +10,33 @@ struct Pairs {
   Number of[pair_count];
 };
 
+template <class Number>
+PS_FUNCTION Pairs<Number> operator+(const Pairs<Number>& a, const Pairs<Number>& b) {
+  return {{a.of[0] + b.of[0], a.of[1] + b.of[1], a.of[2] + b.of[2], a.of[3] + b.of[3]}};
+}
+
+/// No pair that is lit and seen has a smaller μ + μ0.
+inline constexpr double least_divisor = 1e-9;
+
+/// 1/|value| for each pair, exact from `least_divisor` up.
+template <class Number>
+class Reciprocals {
+ public:
+  PS_FUNCTION explicit Reciprocals(const Pairs<Number>& values) : values_(values) {}
+
+  /// For a value of 0 it may be infinite or NaN.
+  [[nodiscard]] PS_FUNCTION Number plus(int pair, Number addend) const {
+    return reciprocal_plus(values_.of[pair], addend);
+  }
+  /// Always under 3/least_divisor.
+  [[nodiscard]] PS_FUNCTION Number bounded(int pair) const {
+    return bounded_reciprocal(values_.of[pair], least_divisor);
+  }
+
+ private:
+  Pairs<Number> values_;
+};
+
 /// One sum over an octant facet's eight images for each symmetry, with that symmetry's signs.
 template <class Number>
 struct Folded {
@@ -43,13 +70,10 @@ inline constexpr int z_symmetry = 4;
 /// n·direction for the front of each pair.
 template <class Number>
 PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Number>& direction) {
-  const Number upward = normal.z * direction.z;
-  const Number along = multiply_add(normal.y, direction.y, upward);
-  const Number against = multiply_add(-normal.y, direction.y, upward);
-  return {{tidy(multiply_add(normal.x, direction.x, along)),
-           tidy(multiply_add(-normal.x, direction.x, along)),
-           tidy(multiply_add(normal.x, direction.x, against)),
-           tidy(multiply_add(-normal.x, direction.x, against))}};
+  const auto by_y = plus_minus_term(first_term(normal.z, direction.z), normal.y, direction.y);
+  const auto along = plus_minus_term(by_y.plus, normal.x, direction.x);
+  const auto against = plus_minus_term(by_y.minus, normal.x, direction.x);
+  return {{tidy(along.plus), tidy(along.minus), tidy(against.plus), tidy(against.minus)}};
 }
 
 /// Adds Σ weight·n over the fronts of the four pairs.

@@ -1,5 +1,6 @@
 #include "gpu/driver.hpp"
 
+#include <cstdlib>
 #include <span>
 #include <string_view>
 
@@ -26,6 +27,7 @@ constexpr const char* hip_libraries[] = {"amdhip64_7.dll", "amdhip64_6.dll", "am
 constexpr std::string_view hip_package = "AMD's current Adrenalin driver";
 constexpr std::string_view device_access = "that BOINC is not installed as a service";
 
+void set_variable(const char* name, const char* value) { _putenv_s(name, value); }
 void* open_library(const char* name) {
   return LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
 }
@@ -41,6 +43,7 @@ constexpr std::string_view hip_package = "ROCm's HIP runtime, 6.0 or later (pack
 constexpr std::string_view device_access =
     "that this user (for BOINC: boinc) is in the groups video and render";
 
+void set_variable(const char* name, const char* value) { setenv(name, value, 0); }
 void* open_library(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 #endif
@@ -96,6 +99,11 @@ Driver::Driver(Vendor vendor) : vendor_(vendor), library_(open_driver(vendor)) {
     PS_HIP_CALLS(PS_RESOLVE)
   }
 #undef PS_RESOLVE
+
+  // CUDA sets up eight work queues unless told otherwise. The search fills three, and the others would cost
+  // it a twentieth of a task's time on a fast card. A user's own setting stands.
+  constexpr const char* queues = "CUDA_DEVICE_MAX_CONNECTIONS";
+  if (vendor == Vendor::nvidia && std::getenv(queues) == nullptr) set_variable(queues, "4");
 
   Status status = initialise.function(0U);
   if (status == Status::success) status = count_devices.function(&device_count_);

@@ -34,7 +34,8 @@ struct KernelArguments {
   int gram_place_count = 0;
   int pass_count = 0;
 
-  int first_block = 0;  ///< A stage that would run too long is launched in parts.
+  int step_scratch = 0;  ///< Its place in a workspace, or 0 if it is in shared memory.
+  int first_block = 0;   ///< A stage that would run too long is launched in parts.
 
   // Arguments are in constant memory, from where a value that is the same for a whole wave reaches an
   // instruction without passing through the lanes' registers. These hold the bits of the variant's numbers.
@@ -45,6 +46,10 @@ struct KernelArguments {
 };
 
 static_assert(sizeof(KernelArguments) <= 4096, "older drivers take no more");
+
+/// Every card gives a block this many doubles of shared memory. A solve that needs more, as at degree 9 and
+/// 10, goes to propose_wide_trials.
+inline constexpr int assured_shared_size = 48 * 1024 / 8;
 
 /// The points of one fit that a wave of compute_brightness takes.
 inline constexpr int brightness_chunk = 256;

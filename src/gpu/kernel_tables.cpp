@@ -105,6 +105,10 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .gram_place_count = static_cast<int>(places.size()),
       .pass_count = basis.pass_count,
       .held_lambert = number_bits(bounded_lambert(tables.scalars.held_lambert), variant)};
+  if (step_scratch_size(view) > assured_shared_size) {
+    arguments.step_scratch = arguments.layout.workspace_size;
+    arguments.layout.workspace_size += step_scratch_size(view);
+  }
   for (int facet = 0; facet < tables.scalars.facet_count; ++facet) {
     const auto [x, y, z] = normals[facet].vector;
     arguments.uniform_normals[facet] = {number_bits(x, variant), number_bits(y, variant),

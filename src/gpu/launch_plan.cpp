@@ -27,7 +27,9 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
             make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
                       view.segment_count, gram_threads, gram_shared_size(view, tile),
                       points * counts.equations / 2),
-            make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)};
+            arguments.step_scratch == 0
+                ? make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)
+                : make_step("propose_wide_trials", 1, wave, 0, step_cost)};
 }
 
 double LaunchPlan::fit_cost(int steps) const {

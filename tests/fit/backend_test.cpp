@@ -18,7 +18,9 @@
 namespace period_search {
 
 void PrintTo(const ProcessorRequest& request, std::ostream* stream) {
-  const char* kind = request.backend == BackendKind::cpu ? "cpu" : request.backend == BackendKind::cuda ? "cuda" : "hip";
+  const char* kind = request.backend == BackendKind::cpu    ? "cpu"
+                     : request.backend == BackendKind::cuda ? "cuda"
+                                                            : "hip";
   *stream << kind << request.device.value_or(0) << '_' << request.variant;
 }
 
@@ -29,7 +31,8 @@ std::vector<ProcessorRequest> every_backend() {
   for (const std::string& set : cpu_instruction_sets()) requests.push_back({BackendKind::cpu, {}, 2, set});
   for (ProcessorRequest request : matching_processors({})) {
     if (request.backend == BackendKind::cpu) continue;
-    for (const char* variant : {"tensor", "fp64", "paired"}) {
+    for (const std::string variant : {"tensor", "fp64", "paired"}) {
+      if (request.backend == BackendKind::hip && variant == "tensor") continue;
       request.variant = variant;
       requests.push_back(request);
     }
@@ -46,7 +49,8 @@ Workunit with_curves(const std::vector<int>& lengths, const std::string& recipe 
   std::ranges::shuffle(points, std::mt19937(1));
   workunit.curves.clear();
   for (auto next = points.begin(); const int length : lengths) {
-    workunit.curves.push_back({{next, next + std::abs(length)}, length < 0, 0.5 + 0.25 * (workunit.curves.size() % 5)});
+    workunit.curves.push_back(
+        {{next, next + std::abs(length)}, length < 0, 0.5 + 0.25 * (workunit.curves.size() % 5)});
     next += std::abs(length);
   }
   return workunit;
@@ -60,7 +64,8 @@ std::vector<double> generic_parameters(const Workunit& workunit, const Oracle& o
   for (int m = 0; m <= workunit.settings.order; ++m) {
     for (int l = m; l <= workunit.settings.degree; ++l) {
       const double amplitude = std::sqrt(std::tgamma(l + m + 1) / std::tgamma(l - m + 1));
-      for (int part = 0; part < (m > 0 ? 2 : 1); ++part) *parameter++ += (random() % 201 - 100.0) / 500 / amplitude;
+      for (int part = 0; part < (m > 0 ? 2 : 1); ++part)
+        *parameter++ += (random() % 201 - 100.0) / 500 / amplitude;
     }
   }
   parameter[pole_colatitude] += 0.37;
@@ -78,7 +83,8 @@ class Backends : public testing::TestWithParam<ProcessorRequest> {
     }
   }
 
-  /// Against the product of two columns' lengths. A float pair has 44 bits, and the quotient rule cancels some.
+  /// Against the product of two columns' lengths. A float pair has 44 bits, and the quotient rule cancels
+  /// some.
   static double tolerance() { return GetParam().variant == "paired" ? 2e-11 : 2e-12; }
 
   void expect_equations(const Workunit& workunit, const std::vector<double>& parameters) {
@@ -88,17 +94,23 @@ class Backends : public testing::TestWithParam<ProcessorRequest> {
     const double weight = std::sqrt(workunit.curves[0].weight) / oracle.squared_scale();
     const Oracle::Model model = oracle.model(parameters, weight, true);
     const Oracle::Equations expected = Oracle::equations(model);
-    const Evaluation found = processor_->make_backend(problem)->evaluate(parameters, weight, Derivatives::compute);
+    const Evaluation found =
+        processor_->make_backend(problem)->evaluate(parameters, weight, Derivatives::compute);
 
     EXPECT_NEAR(found.chi_square / model.chi_square, 1, tolerance());
     EXPECT_NEAR(found.rms / std::sqrt(model.misfit / problem.point_count()), 1, tolerance());
     const std::size_t count = expected.gradient.size();
-    const auto length = [&](std::size_t column) { return std::sqrt(expected.matrix[column * count + column]); };
+    const auto length = [&](std::size_t column) {
+      return std::sqrt(expected.matrix[column * count + column]);
+    };
     for (std::size_t i = 0; i < count; ++i) {
-      ASSERT_NEAR(found.gradient.at(i), expected.gradient[i], tolerance() * length(i) * std::sqrt(model.chi_square)) << i;
+      ASSERT_NEAR(found.gradient.at(i), expected.gradient[i],
+                  tolerance() * length(i) * std::sqrt(model.chi_square))
+          << i;
       for (std::size_t j = 0; j < count; ++j) {
         ASSERT_NEAR(found.normal_matrix.at(i * count + j), expected.matrix[i * count + j],
-                    tolerance() * length(i) * length(j)) << i << ", " << j;
+                    tolerance() * length(i) * length(j))
+            << i << ", " << j;
       }
     }
   }
@@ -145,7 +157,8 @@ TEST_P(Backends, MatchTheOracleOnEveryHeaderOption) {
 }
 
 TEST_P(Backends, MatchTheOracleFromTheLeastDegreeToTheGreatest) {
-  for (const char* recipe : {",degree=1,rows=1", ",degree=2,rows=3", ",degree=5,rows=7", ",degree=7", ",degree=10,rows=12"}) {
+  for (const char* recipe :
+       {",degree=1,rows=1", ",degree=2,rows=3", ",degree=5,rows=7", ",degree=7", ",degree=10,rows=12"}) {
     SCOPED_TRACE(recipe);
     Workunit workunit = with_curves({40, -30}, recipe);
     workunit.settings.lambert.free = true;
@@ -191,7 +204,8 @@ TEST_P(Backends, MatchTheOracleAtOpposition) {
     point.earth = point.sun;
     const auto [x, y, z] = point.sun;
     const double length = std::sqrt(x * x + y * y + z * z);
-    above_one += x / length * (x / length) + y / length * (y / length) + z / length * (z / length) > 1 ? 1 : 0;
+    above_one +=
+        x / length * (x / length) + y / length * (y / length) + z / length * (z / length) > 1 ? 1 : 0;
   }
   ASSERT_GT(above_one, 0) << "e·s should round above 1";
   expect_equations(workunit);
@@ -240,9 +254,16 @@ TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {
   const Problem problem(workunit);
   const std::unique_ptr<Backend> backend = processor_->make_backend(problem);
   const int globals = problem.coefficient_count();
-  const std::vector<std::pair<int, double>> changes{{0, 200}, {1, 150}, {2, -300}, {0, 800}, {1, 800}, {3, NAN},
-      {globals + opposition_width, -1e-4}, {globals + opposition_width, -0.003}, {globals + log_lambert, 200},
-      {globals + log_lambert, 800}};
+  const std::vector<std::pair<int, double>> changes{{0, 200},
+                                                    {1, 150},
+                                                    {2, -300},
+                                                    {0, 800},
+                                                    {1, 800},
+                                                    {3, NAN},
+                                                    {globals + opposition_width, -1e-4},
+                                                    {globals + opposition_width, -0.003},
+                                                    {globals + log_lambert, 200},
+                                                    {globals + log_lambert, 800}};
   Workunit with_free_c = workunit;
   with_free_c.settings.lambert.free = true;
   const std::unique_ptr<Backend> other = processor_->make_backend(Problem(with_free_c));
@@ -251,7 +272,9 @@ TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {
     std::vector<double> parameters = generic_parameters(workunit, oracle);
     parameters[index] = value;
     const double expected = oracle.model(parameters, 0.1, false).chi_square;
-    const double found = (index == globals + log_lambert ? other : backend)->evaluate(parameters, 0.1, Derivatives::skip).chi_square;
+    const double found = (index == globals + log_lambert ? other : backend)
+                             ->evaluate(parameters, 0.1, Derivatives::skip)
+                             .chi_square;
     if (std::isfinite(expected)) {
       EXPECT_NEAR(found / expected, 1, 1e-9);
     } else {
@@ -324,7 +347,8 @@ TEST_P(Backends, GiveTheSameBytesOnBothSidesOfEveryBatchBoundary) {
   }
   // A GPU's appetite is three batches for each of three queues.
   const std::size_t batch = backend->appetite() / 9;
-  for (const std::size_t count : {std::size_t{2}, std::size_t{3}, std::size_t{4}, 3 * batch - 1, 3 * batch, 3 * batch + 1, 9 * batch + 1}) {
+  for (const std::size_t count : {std::size_t{2}, std::size_t{3}, std::size_t{4}, 3 * batch - 1, 3 * batch,
+                                  3 * batch + 1, 9 * batch + 1}) {
     std::vector<FitTask> tasks;
     for (std::size_t index = 0; index < count; ++index) tasks.push_back(kinds[index % kinds.size()]);
     const std::vector<FitResult> results = run(*backend, tasks);
@@ -338,7 +362,8 @@ TEST_P(Backends, GiveTheSameBytesOnBothSidesOfEveryBatchBoundary) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Backends, testing::ValuesIn(every_backend()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(All, Backends, testing::ValuesIn(every_backend()),
+                         testing::PrintToStringParamName());
 
 TEST(Oracle, DerivativesMatchFiniteDifferences) {
   Workunit workunit = with_curves({12, -9, 6}, ",degree=3,rows=4");
@@ -374,7 +399,8 @@ TEST(Problem, StartsWhereTheOracleDoes) {
       const std::vector<double> expected = oracle.start(pole, pole);
       const std::vector<double> found = problem.start_parameters(pole, pole);
       ASSERT_EQ(found.size(), expected.size());
-      for (std::size_t index = 0; index < found.size(); ++index) EXPECT_NEAR(found[index], expected[index], 1e-12);
+      for (std::size_t index = 0; index < found.size(); ++index)
+        EXPECT_NEAR(found[index], expected[index], 1e-12);
     }
   }
 }

@@ -7,7 +7,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "fit/arithmetic.hpp"
+#include "fit/symmetry.hpp"
 
 namespace period_search::cpu::HWY_NAMESPACE {
 
@@ -29,35 +29,43 @@ struct Lanes {
 PS_FUNCTION Lanes operator+(Lanes a, Lanes b) { return Lanes(simd::Add(a.values(), b.values())); }
 PS_FUNCTION Lanes operator-(Lanes a, Lanes b) { return Lanes(simd::Sub(a.values(), b.values())); }
 PS_FUNCTION Lanes operator*(Lanes a, Lanes b) { return Lanes(simd::Mul(a.values(), b.values())); }
-/// The compiler's own negation, unlike Highway's, melts into a fused multiply-add.
-PS_FUNCTION Lanes operator-(Lanes a) { return Lanes(simd::Vec<Tag>{-a.raw}); }
+/// A negation waits for the operation that it can melt into.
+struct Negated {
+  Lanes lanes;
+};
+PS_FUNCTION Negated operator-(Lanes a) { return {a}; }
+PS_FUNCTION Negated operator*(Negated a, Lanes b) { return {a.lanes * b}; }
+PS_FUNCTION Lanes multiply_add(Negated a, Lanes b, Lanes c) {
+  return Lanes(simd::NegMulAdd(a.lanes.values(), b.values(), c.values()));
+}
+PS_FUNCTION Lanes multiply_add(Lanes a, Lanes b, Negated c) {
+  return Lanes(simd::MulSub(a.values(), b.values(), c.lanes.values()));
+}
 
 PS_FUNCTION Lanes multiply_add(Lanes a, Lanes b, Lanes c) {
   return Lanes(simd::MulAdd(a.values(), b.values(), c.values()));
 }
 PS_FUNCTION Lanes magnitude(Lanes a) { return Lanes(simd::Abs(a.values())); }
-/// NaN gives 0, on x86 because it is the first operand.
-PS_FUNCTION Lanes positive_part(Lanes a) { return Lanes(simd::Max(a.values(), simd::Zero(Tag{}))); }
+/// NaN gives the floor, on x86 because it is the first operand.
+PS_FUNCTION Lanes at_least(Lanes a, double floor) {
+  return Lanes(simd::Max(a.values(), Lanes(floor).values()));
+}
+PS_FUNCTION Lanes positive_part(Lanes a) { return at_least(a, 0); }
+PS_FUNCTION Lanes reciprocal(Lanes a) { return Lanes(simd::Div(Lanes(1.0).values(), a.values())); }
 PS_FUNCTION Lanes tidy(Lanes a) { return a; }
 
 PS_FUNCTION simd::Mask<Tag> exceeds(Lanes a, double threshold) {
   return simd::Gt(a.values(), Lanes(threshold).values());
 }
-PS_FUNCTION simd::Mask<Tag> is_negative(Lanes a) { return simd::Lt(a.values(), simd::Zero(Tag{})); }
+PS_FUNCTION Lanes select_by_sign(Lanes sign, Lanes if_negative, Lanes otherwise) {
+  return Lanes(simd::IfNegativeThenElse(sign.values(), if_negative.values(), otherwise.values()));
+}
 PS_FUNCTION Lanes select(simd::Mask<Tag> condition, Lanes if_true, Lanes if_false) {
   return Lanes(simd::IfThenElse(condition, if_true.values(), if_false.values()));
 }
 
 PS_FUNCTION Lanes only_if(simd::Mask<Tag> condition, Lanes a) {
   return Lanes(simd::IfThenElseZero(condition, a.values()));
-}
-
-// The divider works beside the multipliers, which a Newton step would burden further.
-PS_FUNCTION Lanes reciprocal_plus(Lanes a, Lanes addend) {
-  return Lanes(simd::Div(Lanes(1.0).values(), simd::Abs(a.values()))) + addend;
-}
-PS_FUNCTION Lanes bounded_reciprocal(Lanes a, double floor) {
-  return Lanes(simd::Div(Lanes(1.0).values(), simd::Max(simd::Abs(a.values()), Lanes(floor).values())));
 }
 
 /// Highway's gives neither infinity nor NaN, and a wild trial needs both.
@@ -107,3 +115,34 @@ struct Team {
 };
 
 }  // namespace period_search::cpu::HWY_NAMESPACE
+
+namespace period_search {
+
+/// The divider is the bottleneck, so two pairs share a division: 1/a = b/(ab).
+template <>
+class Reciprocals<cpu::HWY_NAMESPACE::Lanes> {
+  using Lanes = cpu::HWY_NAMESPACE::Lanes;
+
+ public:
+  PS_FUNCTION explicit Reciprocals(const Pairs<Lanes>& values) {
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; ++pair) {
+      sizes_[pair] = at_least(magnitude(values.of[pair]), least_divisor);
+    }
+    PS_UNROLL
+    for (int pair = 0; pair < pair_count; pair += 2) {
+      shared_[pair / 2] = reciprocal(sizes_[pair] * sizes_[pair + 1]);
+    }
+  }
+
+  [[nodiscard]] PS_FUNCTION Lanes plus(int pair, Lanes addend) const {
+    return multiply_add(shared_[pair / 2], sizes_[pair ^ 1], addend);
+  }
+  [[nodiscard]] PS_FUNCTION Lanes bounded(int pair) const { return shared_[pair / 2] * sizes_[pair ^ 1]; }
+
+ private:
+  Lanes sizes_[pair_count];
+  Lanes shared_[pair_count / 2];
+};
+
+}  // namespace period_search

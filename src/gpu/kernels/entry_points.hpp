@@ -53,6 +53,11 @@ PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments argu
   propose_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
+PS_KERNEL(vendor::wave_width, 14) void propose_wide_trials(const KernelArguments arguments) {
+  const Fit fit = arguments.fit(block_of(arguments));
+  propose_trial<Wave>(arguments.problem, fit, reinterpret_cast<double*>(fit.pose) + arguments.step_scratch);
+}
+
 /// Nothing but independent fused multiply-adds. The result is stored only so that they are not optimised
 /// away.
 PS_KERNEL(rate_test_threads, 4) void measure_fp64_rate(const KernelArguments arguments) {
