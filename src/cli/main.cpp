@@ -15,6 +15,7 @@
 #include "cli/task.hpp"
 #include "cli/terminal.hpp"
 #include "formats/errors.hpp"
+#include "gpu/driver.hpp"
 
 namespace period_search::cli {
 
@@ -75,6 +76,7 @@ int main(int argc, char** argv) {
   _setmode(_fileno(stdout), _O_BINARY);
   SetConsoleOutputCP(CP_UTF8);
 #endif
+  period_search::gpu::shorten_driver_start();
   try {
     return cli::dispatch(argc, argv);
   } catch (const period_search::CheckError& error) {

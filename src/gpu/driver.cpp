@@ -43,7 +43,7 @@ constexpr std::string_view hip_package = "ROCm's HIP runtime, 6.0 or later (pack
 constexpr std::string_view device_access =
     "that this user (for BOINC: boinc) is in the groups video and render";
 
-void set_variable(const char* name, const char* value) { setenv(name, value, 0); }
+void set_variable(const char* name, const char* value) { setenv(name, value, 1); }
 void* open_library(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_LOCAL); }
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 #endif
@@ -73,6 +73,13 @@ void* open_driver(Vendor vendor) {
 
 }  // namespace
 
+// CUDA sets up eight work queues unless told otherwise. The search fills three, and making the others would
+// take a twentieth of a task's time on a fast card. A user's own setting stands.
+void shorten_driver_start() {
+  constexpr const char* queues = "CUDA_DEVICE_MAX_CONNECTIONS";
+  if (std::getenv(queues) == nullptr) set_variable(queues, "4");
+}
+
 bool is_installed(Vendor vendor) { return open_driver(vendor) != nullptr; }
 
 template <class Signature>
@@ -99,11 +106,6 @@ Driver::Driver(Vendor vendor) : vendor_(vendor), library_(open_driver(vendor)) {
     PS_HIP_CALLS(PS_RESOLVE)
   }
 #undef PS_RESOLVE
-
-  // CUDA sets up eight work queues unless told otherwise. The search fills three, and the others would cost
-  // it a twentieth of a task's time on a fast card. A user's own setting stands.
-  constexpr const char* queues = "CUDA_DEVICE_MAX_CONNECTIONS";
-  if (vendor == Vendor::nvidia && std::getenv(queues) == nullptr) set_variable(queues, "4");
 
   Status status = initialise.function(0U);
   if (status == Status::success) status = count_devices.function(&device_count_);

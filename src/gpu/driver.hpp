@@ -142,4 +142,7 @@ class Driver {
   std::string version_name_;
 };
 
+/// It changes the environment, so call it before any thread starts.
+void shorten_driver_start();
+
 }  // namespace period_search::gpu
