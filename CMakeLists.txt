@@ -22,16 +22,10 @@ endif()
 include(dependencies)
 include(components)
 
-# Each folder with a CMakeLists.txt is one component.
 foreach(component formats model fit cpu gpu search analysis boinc installer cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${component}/CMakeLists.txt)
-    add_subdirectory(src/${component})
-  endif()
+  add_subdirectory(src/${component})
 endforeach()
-
-if(TARGET period_search)
-  install(TARGETS period_search)
-endif()
+install(TARGETS period_search)
 
 option(BUILD_TESTING "Build the tests, if GoogleTest is installed" ON)
 if(BUILD_TESTING)

@@ -2,7 +2,7 @@
   <app>
     <name>period_search</name>
     <fraction_done_exact/>
-    <!-- BOINC keeps a finished task's GPU for 2 s. A second task on the card fills that time. -->
+    <!-- BOINC keeps a finished task's GPU for 2 s. Other tasks on the card fill that time. -->
     <gpu_versions>
       <gpu_usage>0.5</gpu_usage>
       <cpu_usage>0.1</cpu_usage>

@@ -1,35 +1,39 @@
-#include "installer/installer.hpp"
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <memory>
 #include <string>
 
 #include "cli/terminal.hpp"
+#include "installer/installer.hpp"
+#include "installer/system.hpp"
 #include "search/self_test.hpp"
 
 namespace period_search::cli {
 namespace {
 
-struct Options {
-  std::string data_directory;
-  bool dry_run = false;
-};
+using Action = std::string (*)(const installer::Request&);
 
-void add(CLI::App& app, const char* name, const char* summary,
-         std::string (*action)(const installer::Request&)) {
-  const auto options = std::make_shared<Options>();
+void perform(Action action, installer::Request request, bool directory_given) try {
+  if (!directory_given) request.data_directory = installer::find_data_directory();
+  print(action(request));
+} catch (const std::filesystem::filesystem_error& error) {
+  if (error.code() != std::errc::permission_denied) throw;
+  throw std::runtime_error(fmt::format("cannot read {}: {}; {}", error.path1().string(),
+                                       error.code().message(), installer::how_to_get_permission));
+}
+
+void add(CLI::App& app, const char* name, const char* summary, Action action) {
+  const auto request = std::make_shared<installer::Request>();
   CLI::App* command = app.add_subcommand(name, summary);
-  command
-      ->add_option("--data-dir", options->data_directory,
-                   "BOINC's data directory, if it is in no usual place")
-      ->type_name("DIR");
-  command->add_flag("--dry-run", options->dry_run, "Show the changes, and make none");
-  command->callback([options, action, command] {
-    const bool given = command->count("--data-dir") > 0;
-    print(action({.data_directory = given ? std::filesystem::path(options->data_directory)
-                                          : installer::find_data_directory(),
-                  .dry_run = options->dry_run}));
-  });
+  const CLI::Option* directory = command
+                                     ->add_option("--data-dir", request->data_directory,
+                                                  "BOINC's data directory, if it is in no usual place")
+                                     ->type_name("DIR");
+  // Accepted by status too, which never changes anything.
+  command->add_flag("--dry-run", request->dry_run, "Change nothing, and only show what would be changed");
+  command->callback([=] { perform(action, *request, !directory->empty()); });
 }
 
 }  // namespace

@@ -177,7 +177,8 @@ fs::path find_data_directory() {
   for (const fs::path& directory : usual_data_directories()) {
     tried.push_back(directory.string());
     std::error_code error;
-    if (fs::exists(directory / "projects", error) || error == std::errc::permission_denied) {
+    // One that is closed to this user counts too, so that the message is about permissions.
+    if (fs::exists(directory, error) && (fs::exists(directory / "projects", error) || error)) {
       found.insert(fs::weakly_canonical(directory).string());
     }
   }

@@ -1,6 +1,7 @@
 add_test_suite(installer_test installer)
 
-add_test(NAME installer_with_real_client
-         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/real_client_test.py $<TARGET_FILE:period_search>)
-set_tests_properties(installer_with_real_client PROPERTIES
-                     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/task)
+foreach(module test_installer_with_client test_installer_with_gpus)
+  add_test(NAME ${module} COMMAND python3 -B -m unittest -v ${module} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${module} PROPERTIES ENVIRONMENT
+                       "PERIOD_SEARCH=$<TARGET_FILE:period_search>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/task")
+endforeach()

@@ -1,13 +1,13 @@
-"""`install` under the real client, with stock tasks of two versions queued. The argument is the program."""
+"""`install` under the real client, with stock tasks of two versions queued."""
 
 import hashlib
 import itertools
-import subprocess
-import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 from boinc_harness import Client, Project, wait_until
+from program import run
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 
@@ -74,40 +74,38 @@ def offer_stock_tasks(project):
         project.add_task(name, (DATA / "few_points.in").read_bytes(), version, plan_class)
 
 
-def run(*arguments, status=0):
-    done = subprocess.run([sys.argv[1], *arguments], capture_output=True, text=True, check=False)
-    print(done.stdout, done.stderr)
-    assert done.returncode == status
-    return done.stdout + done.stderr
+class RealClient(unittest.TestCase):
+    def test_queued_tasks_finish_with_the_new_program(self):
+        with (
+            tempfile.TemporaryDirectory(prefix="BOINC dätä ") as folder,
+            Project() as project,
+            Client(folder, project) as client,
+        ):
+            offer_stock_tasks(project)
+            client.start()
+            wait_until(
+                lambda: len(list(Path(folder).glob("slots/*/period_search_state"))) == 2, "the stock app"
+            )
+            assert "BOINC is running" in run("install", "--data-dir", folder, status=2)
+            client.stop()
 
+            run("install", "--data-dir", folder)
+            assert "No new tasks" in run("uninstall", "--data-dir", folder, status=2)
+            client.start()
+            for name in VERSIONS:
+                report = client.wait_for_report(name)
+                assert report.exit_status == 0, report
+                result = Path(folder) / f"{name}.out"
+                result.write_bytes(project.uploads[name])
+                run("compare", result, DATA / "few_points.out")
+            wait_until(lambda: not client.tasks(), "the client to drop the reported tasks")
+            client.stop()
+            # Any other mention of the two files would be a complaint.
+            assert (
+                client.log().count("Found app_")
+                == client.log().count("app_info.xml") + client.log().count("app_config.xml")
+                == 2
+            )
 
-def main():
-    with (
-        tempfile.TemporaryDirectory(prefix="BOINC dätä ") as folder,
-        Project() as project,
-        Client(folder, project) as client,
-    ):
-        offer_stock_tasks(project)
-        client.start()
-        wait_until(lambda: len(list(Path(folder).glob("slots/*/period_search_state"))) == 2, "the stock app")
-        assert "BOINC is running" in run("install", "--data-dir", folder, status=2)
-        client.stop()
-
-        run("install", "--data-dir", folder)
-        assert "No new tasks" in run("uninstall", "--data-dir", folder, status=2)
-        client.start()
-        for name in VERSIONS:
-            report = client.wait_for_report(name)
-            assert report.exit_status == 0, report
-            result = Path(folder) / f"{name}.out"
-            result.write_bytes(project.uploads[name])
-            run("compare", result, DATA / "few_points.out")
-        wait_until(lambda: not client.tasks(), "the client to drop the reported tasks")
-        client.stop()
-        assert "Found app_config.xml" in client.log()
-
-        run("uninstall", "--data-dir", folder)
-        assert not list(client.project_folder.iterdir())
-
-
-main()
+            run("uninstall", "--data-dir", folder)
+            assert not list(client.project_folder.iterdir())
