@@ -27,6 +27,15 @@ foreach(component formats model fit cpu gpu search analysis boinc installer cli)
 endforeach()
 install(TARGETS period_search)
 
+# These checks would keep every SIMD value in memory, and make a fit five times slower still. Accesses out
+# of bounds and faults of arithmetic are caught without them.
+get_property(fitters DIRECTORY src/cpu PROPERTY BUILDSYSTEM_TARGETS)
+list(FILTER fitters INCLUDE REGEX _fitter)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  set_property(TARGET ${fitters} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize-address-use-after-scope
+               -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
+endif()
+
 option(BUILD_TESTING "Build the tests, if GoogleTest is installed" ON)
 if(BUILD_TESTING)
   find_package(GTest CONFIG)
