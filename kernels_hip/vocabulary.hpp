@@ -9,24 +9,16 @@
 
 extern "C" {
 __attribute__((device, const)) double __ocml_exp_f64(double);
-__attribute__((device)) double __ocml_sincos_f64(double, __attribute__((address_space(5))) double*);
 }
 
 PS_FUNCTION double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
-PS_FUNCTION float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 PS_FUNCTION float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 PS_FUNCTION double fabs(double value) { return __builtin_fabs(value); }
-PS_FUNCTION float fabs(float value) { return __builtin_fabsf(value); }
 PS_FUNCTION float fabsf(float value) { return __builtin_fabsf(value); }
 PS_FUNCTION float fmaxf(float a, float b) { return __builtin_fmaxf(a, b); }
 PS_FUNCTION double sqrt(double value) { return __builtin_sqrt(value); }
-PS_FUNCTION double rint(double value) { return __builtin_rint(value); }
 PS_FUNCTION double exp(double value) { return __ocml_exp_f64(value); }
-PS_FUNCTION void sincos(double angle, double* sine, double* cosine) {
-  double result;
-  *sine = __ocml_sincos_f64(angle, (__attribute__((address_space(5))) double*)&result);
-  *cosine = result;
-}
+
 
 namespace period_search::vendor {
 

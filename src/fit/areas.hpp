@@ -122,9 +122,9 @@ PS_FUNCTION Vector<double> prepare_trial(const ProblemView& problem, const Fit& 
   return totals.closure;
 }
 
-/// Writes the three weighted rows of the Jacobian that belong to z, one after the other.
 template <class Team>
-PS_FUNCTION void closure_rows(const ProblemView& problem, const Fit& fit, double* rows, double* scratch) {
+PS_FUNCTION void store_closure_rows(const ProblemView& problem, const Fit& fit, double* scratch) {
+  double* rows = fit.closure_rows;
   const MeshArrays& mesh = problem.mesh;
   auto* terms = reinterpret_cast<Folded<Vector<double>>*>(scratch);
   for (int facet = Team::member(); facet < problem.facet_count; facet += Team::members) {

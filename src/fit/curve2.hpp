@@ -3,7 +3,6 @@
 // curve2: the normal equations. They are the Gram matrix of the Jacobian's rows, with the residual as one
 // more column. It is summed tile by tile, and the quotient rule of the relative curves is applied afterwards.
 
-#include "fit/areas.hpp"
 #include "fit/gauss.hpp"
 
 namespace period_search {
@@ -43,33 +42,40 @@ PS_FUNCTION double* curve_sums(const ProblemView& problem, const Fit& fit, int c
   return &fit.curve_sums[2 * (curve + segment) * problem.padded_column_count];
 }
 
+template <bool Adds, int Count, int Spacing, class Piece>
+PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
+  Piece pieces[Count];
+  PS_UNROLL
+  for (int step = 0; step < Count; ++step) pieces[step] = from[step * Spacing];
+  PS_UNROLL
+  for (int step = 0; step < Count; ++step) {
+    if constexpr (Adds) {
+      const Piece earlier = to[step * Spacing];
+      PS_UNROLL
+      for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
+        pieces[step].of[index] += earlier.of[index];
+    }
+    to[step * Spacing] = pieces[step];
+  }
+}
+
 /// Copies a Triangle, or adds it to another.
 template <class Team, bool Adds>
 PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
-  using Piece = Run<double, Team::members == 1 ? padding : 2>;
-  constexpr int piece_size = sizeof(Piece) / sizeof(double);
-  // A GPU waits long for memory, so each lane asks for many values before it uses the first.
-  constexpr int batch = Team::members == 1 ? 1 : 28;
+  constexpr int piece_size = Team::members == 1 ? padding : 2;
+  auto* target = reinterpret_cast<Run<double, piece_size>*>(to);
+  const auto* source = reinterpret_cast<const Run<double, piece_size>*>(from);
+  // A GPU waits long for memory, so it asks for all of a production matrix before it uses the first value.
+  constexpr int batch = Team::members == 1 ? 1 : Triangle{56}.entry_count() / piece_size;
   const int count = triangle.entry_count() / piece_size;
+  const int batched = count / batch * batch;
   PS_UNROLL_BY(1)
-  for (int first = Team::member(); first < count; first += batch * Team::members) {
-    const Piece* source = reinterpret_cast<const Piece*>(from) + first;
-    Piece* target = reinterpret_cast<Piece*>(to) + first;
-    Piece pieces[batch];
-    PS_UNROLL
-    for (int step = 0; step < batch; ++step) {
-      pieces[step] = source[lesser(step * Team::members, count - first - 1)];
-    }
-    PS_UNROLL
-    for (int step = 0; step < batch; ++step) {
-      if (step * Team::members >= count - first) continue;
-      if constexpr (Adds) {
-        const Piece earlier = target[step * Team::members];
-        PS_UNROLL
-        for (int index = 0; index < piece_size; ++index) pieces[step].of[index] += earlier.of[index];
-      }
-      target[step * Team::members] = pieces[step];
-    }
+  for (int first = Team::member(); first < batched; first += batch) {
+    transfer_pieces<Adds, batch / Team::members, Team::members>(target + first, source + first);
+  }
+  PS_UNROLL_BY(4)
+  for (int index = batched + Team::member(); index < count; index += Team::members) {
+    transfer_pieces<Adds, 1, 1>(target + index, source + index);
   }
   Team::sync();
 }
@@ -87,8 +93,7 @@ PS_FUNCTION void subtract_products(double* matrix, Triangle triangle, const doub
                        &vectors[(vector ^ partner) * triangle.size + first]);
       }
       Team::sync();
-      PS_UNROLL
-      for (int column = 0; column < Panel<Team>::columns; ++column) panel.store(column);
+      panel.store();
     }
   }
   Team::sync();
@@ -141,13 +146,15 @@ PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit,
   }
 }
 
-/// Builds the normal equations at the accepted trial from its segments' sums.
+/// Builds the normal equations at the accepted trial. The matrix holds the first segment's sums.
 template <class Team>
 PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, double* matrix,
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  closure_rows<Team>(problem, fit, vectors, matrix);
-  transfer<Team, false>(matrix, fit.grams, triangle);
+  PS_UNROLL_BY(6)
+  for (int index = Team::member(); index < 3 * triangle.size; index += Team::members)
+    vectors[index] = fit.closure_rows[index];
+  Team::sync();
   for (int segment = 1; segment < problem.segment_count; ++segment) {
     transfer<Team, true>(matrix, &fit.grams[segment * triangle.entry_count()], triangle);
   }

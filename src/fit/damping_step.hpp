@@ -7,6 +7,7 @@
 //
 // Each stage looks at FitState::stage to see whether it is needed.
 
+#include "fit/areas.hpp"
 #include "fit/curve2.hpp"
 #include "fit/misfit.hpp"
 
@@ -77,11 +78,10 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   double* matrix = &scratch[products_a_sweep * triangle.size];
 
   // A rejected trial leaves the normal equations as they were, so they are kept.
+  transfer<Team, false>(matrix, fit.grams, triangle);
   if (stage == Stage::equations) {
     assemble_equations<Team>(problem, fit, matrix, vectors);
     transfer<Team, false>(fit.grams, matrix, triangle);
-  } else {
-    transfer<Team, false>(matrix, fit.grams, triangle);
   }
 
   Stage next = Stage::singular_trial;
@@ -134,7 +134,7 @@ PS_FUNCTION bool goes_on(const StopRule& stop, const FitState& state) {
 }
 
 template <class Team>
-PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit) {
+PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
   const Stage stage = fit.state->stage;
   if (!needs_brightness(stage) && stage != Stage::hopeless_trial && stage != Stage::singular_trial) return;
   const double trial_misfit = needs_brightness(stage) ? misfit<Team>(problem, fit) : 0;
@@ -150,6 +150,8 @@ PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit) {
   if (state.stage != Stage::first_brightness) count_iteration(state);
   state.stage = accepted ? Stage::equations : Stage::next_trial;
   if (!goes_on(problem.stop, state)) state.stage = Stage::finished;
+  // Here rather than in the solve, of which a GPU has room for far fewer at a time.
+  if (state.stage == Stage::equations) store_closure_rows<Team>(problem, fit, scratch);
   Team::sync();
   if (Team::member() == 0) *fit.state = state;
 }

@@ -73,7 +73,7 @@ struct Triangle {
     const int top = column & -padding;
     return top * (2 * size - top + padding) / 2 + (column - top) * (size - top) - top;
   }
-  [[nodiscard]] PS_FUNCTION int entry_count() const { return size * (size + padding) / 2; }
+  [[nodiscard]] PS_FUNCTION constexpr int entry_count() const { return size * (size + padding) / 2; }
 };
 
 /// One fit's memory. Its record is all that remains of it at the end; the rest is its workspace.
@@ -85,6 +85,7 @@ struct Fit {
   double* trial = nullptr;
   /// [facet][pair][front, back]. The back's area is negated, so that a term knows its side by its sign.
   double* areas = nullptr;
+  double* closure_rows = nullptr;  ///< The Jacobian's three weighted rows that belong to z.
   double* brightness = nullptr;    ///< y of every point.
   double* curve_scales = nullptr;  ///< ŷ/y of every curve.
   /// Σ rows and Σ y·rows for each part of a DeferredCurve that lies in one segment. The curve's number plus
@@ -102,6 +103,7 @@ struct FitLayout {
 
   int record_size = 0;
   int areas = 0;
+  int closure_rows = 0;
   int brightness = 0;
   int curve_scales = 0;
   int curve_sums = 0;
@@ -116,6 +118,7 @@ struct FitLayout {
             .pose = reinterpret_cast<Pose*>(workspace),
             .trial = workspace + pose_size,
             .areas = workspace + areas,
+            .closure_rows = workspace + closure_rows,
             .brightness = workspace + brightness,
             .curve_scales = workspace + curve_scales,
             .curve_sums = workspace + curve_sums,
@@ -133,11 +136,15 @@ PS_FUNCTION int area_scratch_size(const ProblemView& problem) {
   return areas_size(problem) + problem.mesh.pass_count * shape_slot_stride;
 }
 
-/// The same for the whole damping step: some vectors, and then the matrix, the areas or z's terms.
+/// The same for the terms of z, when a trial is judged.
+PS_FUNCTION int judging_scratch_size(const ProblemView& problem) {
+  return 3 * symmetry_count * problem.facet_count;
+}
+
+/// The same for the whole damping step: some vectors, and then the matrix or the areas.
 PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
   return products_a_sweep * problem.padded_column_count +
-         greater(Triangle{problem.padded_column_count}.entry_count(),
-                 greater(area_scratch_size(problem), 3 * areas_size(problem)));
+         greater(Triangle{problem.padded_column_count}.entry_count(), area_scratch_size(problem));
 }
 
 }  // namespace period_search

@@ -29,6 +29,7 @@ FitLayout fit_layout(const ProblemView& problem) {
   take(FitLayout::pose_size + parameter_count);
   return {.record_size = FitLayout::state_size + parameter_count,
           .areas = take(areas_size(problem)),
+          .closure_rows = take(3 * problem.padded_column_count),
           .brightness = take(round_up(problem.point_count, largest_tile) + padding),
           .curve_scales = take(problem.curve_count),
           .curve_sums =

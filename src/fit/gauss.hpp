@@ -40,6 +40,10 @@ class Panel {
   }
 
   PS_FUNCTION void store(int column) { Team::store(&corner_[column * stride_], entries_[column], rows_); }
+  PS_FUNCTION void store() {
+    PS_UNROLL
+    for (int column = 0; column < columns; ++column) store(column);
+  }
 
  private:
   Real entries_[columns];
@@ -64,35 +68,52 @@ PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* mat
   }
 }
 
+/// Eliminates within a panel, and stores it. The panel that holds the diagonal finds the pivots, and returns
+/// false if one is exactly 0; those below it use them.
+template <bool OnDiagonal, class Team>
+PS_FUNCTION bool finish_panel(Panel<Team>& panel, const double* diagonal_block, int stride, int unknowns_left,
+                              double* inverse_pivots) {
+  constexpr int columns = Panel<Team>::columns;
+  bool regular = true;
+  Run<double, columns> inverses{};
+  if constexpr (!OnDiagonal) inverses = run_at<columns>(inverse_pivots);
+  PS_UNROLL
+  for (int column = 0; column < columns; ++column, diagonal_block += stride) {
+    if constexpr (OnDiagonal) {
+      panel.store(column);
+      Team::sync();
+      const double pivot = diagonal_block[column];
+      if (pivot == 0 && column < unknowns_left) regular = false;
+      inverses.of[column] = reciprocal(pivot);
+    }
+    panel.subtract(panel.column(column) * typename Team::Real(inverses.of[column]), diagonal_block,
+                   column + 1);
+  }
+  if constexpr (OnDiagonal) {
+    if (Team::member() == 0) *reinterpret_cast<Run<double, columns>*>(inverse_pivots) = inverses;
+  } else {
+    panel.store();
+  }
+  Team::sync();
+  return regular;
+}
+
 /// Replaces the first `unknowns` columns by those of L·D. The right-hand side is the row below them, so it is
 /// eliminated along the way. Returns false if a pivot is exactly 0.
 template <class Team>
 PS_FUNCTION bool factorise(double* matrix, Triangle triangle, int unknowns, double* inverse_pivots) {
-  using Real = typename Team::Real;
   bool regular = true;
   for (int first = 0; first < unknowns; first += Panel<Team>::columns) {
+    const double* diagonal_block = matrix + triangle.start(first) + first;
+    const int stride = triangle.stride(first);
     for (int row = first; row < triangle.size; row += Team::width) {
       Panel<Team> panel(matrix, triangle, first, row);
       eliminate_earlier_columns(panel, matrix, triangle, inverse_pivots, first, row);
       Team::sync();
-      const double* diagonal_block = matrix + triangle.start(first) + first;
-      PS_UNROLL
-      for (int column = 0; column < Panel<Team>::columns; ++column) {
-        panel.store(column);
-        double inverse = 0;
-        if (row == first) {
-          Team::sync();
-          const double pivot = first + column < unknowns ? diagonal_block[column] : 1;
-          regular = regular && pivot != 0;
-          inverse = reciprocal(pivot);
-          if (Team::member() == 0) inverse_pivots[first + column] = inverse;
-        } else {
-          inverse = inverse_pivots[first + column];
-        }
-        panel.subtract(panel.column(column) * Real(inverse), diagonal_block, column + 1);
-        diagonal_block += triangle.stride(first);
-      }
-      Team::sync();
+      regular &=
+          row == first
+              ? finish_panel<true>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first)
+              : finish_panel<false>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first);
     }
   }
   return regular;
@@ -119,20 +140,22 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
             multiply_add(Team::load(&panel[column * stride + row], count), known, products[column]);
       }
     }
-    double values[columns] = {};
-    if (first + columns < triangle.size) Team::sum_each(products, values);
+    Run<double, columns> values{};
+    if (first + columns < triangle.size) Team::sum_each(products, values.of);
+    HeldRun<columns> inverses = run_at<columns>(inverse_pivots + first);
     PS_UNROLL
     for (int step = 1; step <= columns; ++step) {
       const int column = columns - step;
       HeldRun<columns> entries = run_at<columns>(&panel[column * stride + first]);
+      double sum = values.of[column];
       PS_UNROLL
       for (int back = 1; back < step; ++back) {
-        values[column] = multiply_add(entries.of[columns - back], values[columns - back], values[column]);
+        sum = multiply_add(entries.of[columns - back], values.of[columns - back], sum);
       }
-      const double given = first + column == unknowns ? -1 : 0;
-      values[column] = first + column < unknowns ? -values[column] * inverse_pivots[first + column] : given;
-      if (Team::member() == 0) solution[first + column] = values[column];
+      values.of[column] =
+          select(first + column < unknowns, -sum * inverses.of[column], first + column == unknowns ? -1 : 0);
     }
+    if (Team::member() == 0) *reinterpret_cast<Run<double, columns>*>(solution + first) = values;
     Team::sync();
   }
 }

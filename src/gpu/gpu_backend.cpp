@@ -20,7 +20,7 @@ constexpr std::size_t slices_ahead = 2;
 /// and can checkpoint, every few seconds.
 int batch_capacity(const Problem& problem, const KernelArguments& arguments, const DeviceInfo& device) {
   constexpr int points_a_multiprocessor = 20'000;
-  constexpr int fits_a_multiprocessor = 13;
+  constexpr int fits_a_multiprocessor = 26;
   constexpr std::size_t memory_budget = std::size_t{200} << 20U;
   const std::size_t fit_bytes =
       sizeof(double) * (arguments.layout.workspace_size + arguments.layout.record_size);

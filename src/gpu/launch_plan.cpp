@@ -23,7 +23,7 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
   round_ = {make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave,
                       areas_size(view), points * counts.brightness),
-            make_step("judge_trials", 1, wave, 0, 20 * points),
+            make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points),
             make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
                       view.segment_count, gram_threads, gram_shared_size(view, tile),
                       points * counts.equations / 2),

@@ -244,7 +244,7 @@ void start(const Workbench& bench, const double* parameters, const FitStart& sta
   start_fit<Team>(*bench.problem, bench.fit, parameters, start, bench.scratch);
 }
 
-void judge(const Workbench& bench) { judge_trial<Team>(*bench.problem, bench.fit); }
+void judge(const Workbench& bench) { judge_trial<Team>(*bench.problem, bench.fit, bench.scratch); }
 
 void propose(const Workbench& bench) { propose_trial<Team>(*bench.problem, bench.fit, bench.scratch); }
 

@@ -44,6 +44,8 @@ class RelativeCurves {
 
  private:
   static constexpr int sharers = 4;
+  /// A lane's loads that are under way together.
+  static constexpr int rows_at_once = 4;
   static constexpr int rounds = divide_up(capacity.columns, gram_threads / sharers);
   /// A curve's treatment is its deferred index, or one of these.
   static constexpr int on_the_spot = -1;
@@ -72,12 +74,17 @@ class RelativeCurves {
     Number brightness{};
     Number sums[rounds] = {};
     PS_UNROLL_BY(1)
-    for (int row = first_row(begin); row < end; row += sharers) {
-      const Number root_multiplicity = tile.root_multiplicities()[row];
-      brightness = multiply_add(root_multiplicity, tile.brightnesses()[row], brightness);
+    for (int first = first_row(begin); first < end; first += rows_at_once * sharers) {
       PS_UNROLL
-      for (int round = 0; round < rounds; ++round) {
-        sums[round] = multiply_add(root_multiplicity, tile.column(column(round))[row], sums[round]);
+      for (int step = 0; step < rows_at_once; ++step) {
+        const int row = first + step * sharers < end ? first + step * sharers : first;
+        const Number root_multiplicity =
+            select(first + step * sharers < end, tile.root_multiplicities()[row], Number{});
+        brightness = multiply_add(root_multiplicity, tile.brightnesses()[row], brightness);
+        PS_UNROLL
+        for (int round = 0; round < rounds; ++round) {
+          sums[round] = multiply_add(root_multiplicity, tile.column(column(round))[row], sums[round]);
+        }
       }
     }
     const double inverse_brightness = reciprocal(shared_sum(brightness));
@@ -85,14 +92,31 @@ class RelativeCurves {
     PS_UNROLL
     for (int round = 0; round < rounds; ++round)
       means[round] = Number(shared_sum(sums[round]) * inverse_brightness);
+
     PS_UNROLL_BY(1)
-    for (int row = first_row(begin); row < end; row += sharers) {
-      const Number row_brightness = tile.brightnesses()[row];
+    for (int first = first_row(begin); first < end; first += rows_at_once * sharers)
+      subtract_means(tile, means, first, end);
+  }
+
+  PS_FUNCTION void subtract_means(const Tile<Number, shape>& tile, const Number (&means)[rounds], int first,
+                                  int end) const {
+    Number entries[rows_at_once][rounds];
+    PS_UNROLL
+    for (int step = 0; step < rows_at_once; ++step) {
+      const int row = first + step * sharers < end ? first + step * sharers : first;
       PS_UNROLL
       for (int round = 0; round < rounds; ++round) {
-        if (own_column(round) >= problem_.residual_column) continue;
-        Number& entry = tile.column(own_column(round))[row];
-        entry = tidy(multiply_add(-row_brightness, means[round], entry));
+        entries[step][round] =
+            tidy(multiply_add(-tile.brightnesses()[row], means[round], tile.column(column(round))[row]));
+      }
+    }
+    PS_UNROLL
+    for (int step = 0; step < rows_at_once; ++step) {
+      PS_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        if (first + step * sharers < end && own_column(round) < problem_.residual_column) {
+          tile.column(own_column(round))[first + step * sharers] = entries[step][round];
+        }
       }
     }
   }
