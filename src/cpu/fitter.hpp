@@ -18,7 +18,7 @@ inline constexpr int tile_points = 128;
 /// A column of the tile is one vector longer, so that the columns fall into different cache sets.
 inline constexpr int tile_spacing = tile_points + padding;
 
-/// The tile has a column to spare for the widest block of the Gram matrix.
+/// The tile has two columns to spare, for the widest block of the Gram matrix.
 PS_FUNCTION int tile_size(const ProblemView& problem) {
   return (problem.padded_column_count + 2) * tile_spacing;
 }

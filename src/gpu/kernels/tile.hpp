@@ -3,6 +3,7 @@
 // What the plain and the tensor-core Gram kernels share: a block's segment, and its tile of the Jacobian in
 // shared memory.
 
+#include "fit/jacobian_row.hpp"
 #include "gpu/kernels/brightness.hpp"
 
 namespace period_search::gpu {
