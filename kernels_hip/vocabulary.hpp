@@ -19,7 +19,6 @@ PS_FUNCTION float fmaxf(float a, float b) { return __builtin_fmaxf(a, b); }
 PS_FUNCTION double sqrt(double value) { return __builtin_sqrt(value); }
 PS_FUNCTION double exp(double value) { return __ocml_exp_f64(value); }
 
-
 namespace period_search::vendor {
 
 /// GCN and CDNA have 64 lanes. RDNA runs HIP's kernels with 32.

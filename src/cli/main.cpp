@@ -37,7 +37,7 @@ void add_commands(CLI::App& app) {
 bool is_task(const CLI::App& app, std::span<char*> arguments) {
   const auto is_ours = [&](const std::string& word) {
     return word == "-h" || word == "--help" || word == "--version" ||
-           app.get_subcommand_no_throw(word) != nullptr;
+           !app.get_subcommands([&](const CLI::App* command) { return command->check_name(word); }).empty();
   };
   return arguments.empty() || (*arguments.front() == '-' && std::ranges::none_of(arguments, is_ours));
 }

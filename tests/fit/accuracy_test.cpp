@@ -31,7 +31,8 @@ class Regress : public testing::Test {
     const Oracle oracle(workunit, flaw);
     std::vector<ResultLine> result = read_result(sample("few_points.out"));
     const double weight = result.front().dark_area;
-    for (int line = 0; line < lines; ++line) result[line] = oracle.line(line, weight / oracle.squared_scale());
+    for (int line = 0; line < lines; ++line)
+      result[line] = oracle.line(line, weight / oracle.squared_scale());
     result.front().dark_area = weight;
     scratch_.write("case.in", format_workunit(workunit));
     write_result(scratch_ / "case.out", result);
@@ -57,9 +58,9 @@ TEST_F(Regress, PassesOnTheFirstLinesOfTheProductionWorkunits) {
   EXPECT_EQ(regress(scratch_.folder(), "--backend cpu --lines 10"), 0);
 }
 
-// The best of this file's first ten lines is a chaotic fit (see docs/method.md), on which the oracle differs from
-// the stock app too. So a short prefix cannot meet the rule on the best line. The test goes on to a line that is
-// better still, and then holds the prefix to every rule.
+// The best of this file's first ten lines is a chaotic fit (see docs/method.md), on which the oracle differs
+// from the stock app too. So a short prefix cannot meet the rule on the best line. The test goes on to a line
+// that is better still, and then holds the prefix to every rule.
 TEST_F(Regress, PassesOnTheFirstLinesOfThule) {
   if (!exists(production)) GTEST_SKIP() << "no production workunits in " << production;
   for (const char* name : {"279_thule.in", "279_thule.out", "279_thule.chaotic"}) {
@@ -70,7 +71,9 @@ TEST_F(Regress, PassesOnTheFirstLinesOfThule) {
 
 TEST_F(Regress, PassesAgainstTheOracle) { EXPECT_EQ(regress_against_oracle(Oracle::Flaw::none), 0); }
 
-TEST_F(Regress, CatchesAWrongDerivative) { EXPECT_EQ(regress_against_oracle(Oracle::Flaw::wrong_derivative), 1); }
+TEST_F(Regress, CatchesAWrongDerivative) {
+  EXPECT_EQ(regress_against_oracle(Oracle::Flaw::wrong_derivative), 1);
+}
 
 TEST_F(Regress, CatchesASinglePrecisionJacobian) {
   EXPECT_EQ(regress_against_oracle(Oracle::Flaw::single_precision_jacobian), 1);

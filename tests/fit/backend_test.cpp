@@ -191,7 +191,7 @@ TEST_P(Backends, MatchTheOracleOnManyShortCurves) {
 TEST_P(Backends, CountRepeatedRowsAndCurvesWithoutWeight) {
   Workunit workunit = with_curves({50, -20, 10});
   for (Lightcurve& curve : workunit.curves) {
-    for (const int row : {0, 0, 3, 7}) curve.points.push_back(Observation(curve.points[row]));
+    for (const int row : {0, 0, 3, 7}) curve.points.push_back(curve.points[row]);
   }
   workunit.curves[2].weight = 0;
   expect_equations(workunit);
@@ -349,8 +349,8 @@ TEST_P(Backends, GiveTheSameBytesOnBothSidesOfEveryBatchBoundary) {
   const std::size_t batch = backend->appetite() / 9;
   for (const std::size_t count : {std::size_t{2}, std::size_t{3}, std::size_t{4}, 3 * batch - 1, 3 * batch,
                                   3 * batch + 1, 9 * batch + 1}) {
-    std::vector<FitTask> tasks;
-    for (std::size_t index = 0; index < count; ++index) tasks.push_back(kinds[index % kinds.size()]);
+    std::vector<FitTask> tasks(count);
+    for (std::size_t index = 0; index < count; ++index) tasks[index] = kinds[index % kinds.size()];
     const std::vector<FitResult> results = run(*backend, tasks);
     ASSERT_EQ(results.size(), count);
     for (std::size_t index = 0; index < count; ++index) {

@@ -143,7 +143,8 @@ std::vector<double> Oracle::start(int line, int pole) const {
   constexpr std::array longitudes{0, 90, 180, 270, 60, 180, 300, 60, 180, 300};
   constexpr std::array latitudes{0, 0, 0, 0, 60, 60, 60, -60, -60, -60};
   const Settings& settings = workunit_.settings;
-  const double frequency = std::fma(-1.0 * line, 0.5 / span_ / 24 * settings.step_factor, 1 / settings.first_period);
+  const double frequency =
+      std::fma(-1.0 * line, 0.5 / span_ / 24 * settings.step_factor, 1 / settings.first_period);
   std::vector<double> parameters = first_shape_;
   parameters.insert(parameters.end(), {(90 - latitudes.at(pole)) * pi / 180, longitudes.at(pole) * pi / 180,
                                        24 * 2 * pi / (1 / frequency), settings.opposition_amplitude.value,
@@ -175,8 +176,9 @@ std::vector<double> Oracle::brightness(const Observation& point, const std::vect
     for (std::size_t j = 0; j < n; ++j) by[j] += term * facet.basis[j];
     const double slope_c = flaw_ == Flaw::wrong_derivative ? 0 : c;
     for (int angle = 0; angle < 3; ++angle) {
-      by[n + angle] += areas[f] * ((slope_c * mu0 + std::pow(mu0 / (mu + mu0), 2)) * dot(facet.normal, e[angle + 1]) +
-                                   (slope_c * mu + std::pow(mu / (mu + mu0), 2)) * dot(facet.normal, s[angle + 1]));
+      by[n + angle] +=
+          areas[f] * ((slope_c * mu0 + std::pow(mu0 / (mu + mu0), 2)) * dot(facet.normal, e[angle + 1]) +
+                      (slope_c * mu + std::pow(mu / (mu + mu0), 2)) * dot(facet.normal, s[angle + 1]));
     }
     by[n + 6] += areas[f] * mu * mu0 * c;
   }
@@ -215,7 +217,8 @@ void Oracle::add_curve(Model& model, const Lightcurve& curve, std::vector<std::v
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::vector<double>& row = rows[i];
     if (!curve.calibrated) {
-      for (std::size_t j = 1; j < row.size(); ++j) row[j] = (row[j] - row[0] * means[j] / means[0]) * sigma / means[0];
+      for (std::size_t j = 1; j < row.size(); ++j)
+        row[j] = (row[j] - row[0] * means[j] / means[0]) * sigma / means[0];
       row[0] *= sigma / means[0];
     }
     add_row(model, curve.points[i].brightness - row[0], row, std::sqrt(curve.weight) / sigma);
@@ -241,7 +244,8 @@ Oracle::Model Oracle::model(const std::vector<double>& parameters, double weight
   for (const Lightcurve& curve : workunit_.curves) {
     std::vector<std::vector<double>> rows;
     rows.reserve(curve.points.size());
-    for (const Observation& point : curve.points) rows.push_back(brightness(point, parameters, areas, derivatives));
+    for (const Observation& point : curve.points)
+      rows.push_back(brightness(point, parameters, areas, derivatives));
     add_curve(model, curve, rows);
   }
   model.misfit = model.chi_square;

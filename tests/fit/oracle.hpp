@@ -1,7 +1,7 @@
 #pragma once
 
-// docs/method.md as it stands: all eight octants, no folding, no tiles, every derivative by the chain rule and
-// the quotient rule row by row. It shares nothing with the product but the input's types.
+// docs/method.md as it stands: all eight octants, no folding, no tiles, every derivative by the chain rule
+// and the quotient rule row by row. It shares nothing with the product but the input's types.
 
 #include <array>
 #include <vector>
@@ -61,7 +61,8 @@ class Oracle {
   void add_facet(const Triple& a, const Triple& b, const Triple& c);
   void find_first_shape();
   /// y, followed by its derivative by every parameter if they are asked for.
-  [[nodiscard]] std::vector<double> brightness(const Observation& point, const std::vector<double>& parameters,
+  [[nodiscard]] std::vector<double> brightness(const Observation& point,
+                                               const std::vector<double>& parameters,
                                                const std::vector<double>& areas, bool derivatives) const;
   void add_curve(Model& model, const Lightcurve& curve, std::vector<std::vector<double>> rows) const;
   void add_row(Model& model, double residual, const std::vector<double>& row, double weight) const;

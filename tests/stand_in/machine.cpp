@@ -35,6 +35,13 @@ bool runs_on(const std::string& target, const Card& card) {
   return built <= own && (target.starts_with("compute_") || built / 10 == own / 10);
 }
 
+/// Whether a block of compute_brightness has points to compute.
+bool has_work(const period_search::gpu::KernelArguments& arguments, int block) {
+  const int chunks =
+      period_search::divide_up(arguments.problem.point_count, period_search::gpu::brightness_chunk);
+  return needs_brightness(arguments.fit(block / chunks).state->stage);
+}
+
 /// Gives each entry of the Gram matrix that a block has just written an error of its own.
 void spoil_matrix(const KernelArguments& arguments, int block) {
   const period_search::ProblemView& problem = arguments.problem;
@@ -217,11 +224,14 @@ void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments
   const bool wrong_matrix = kernel.name.ends_with("normal_equations") && strikes("wrong_matrix");
   for (int index = 0; index < shape.blocks; ++index) {
     shared_memory.poison();
-    const Block block{.index = backwards ? shape.blocks - 1 - index : index,
+    const int number = backwards ? shape.blocks - 1 - index : index;
+    const bool has_trial =
+        kernel.name == "compute_brightness" && has_work(arguments, arguments.first_block + number);
+    const Block block{.index = number,
                       .threads = shape.threads,
                       .shared_memory = shared_memory.data(),
                       .backwards = backwards,
-                      .faulty = kernel.name == "compute_brightness" && strikes("nan_trials")};
+                      .faulty = has_trial && strikes("nan_trials")};
     if (!run_block(kernel.code, &arguments, block)) {
       std::fprintf(stderr, "stand-in: a wave of %s, block %d, diverged at a barrier or shuffle\n",
                    kernel.name.c_str(), block.index);

@@ -183,7 +183,8 @@ class Client:
         # The first two keep the client from contacting anything but the project.
         options += _settings(dont_contact_ref_site=1, no_info_fetch=1, suppress_net_info=1)
         options += _settings(skip_cpu_benchmarks=1, allow_multiple_clients=1, report_results_immediately=1)
-        options += _settings(ncpus=4)
+        # Otherwise tasks run at idle priority, and starve beside another test.
+        options += _settings(ncpus=4, no_priority_change=1)
         preferences = _settings(run_if_user_active=1, run_gpu_if_user_active=1, run_on_batteries=1)
         preferences += _settings(suspend_cpu_usage=0, disk_interval=1)
         account = _settings(master_url=project.url, authenticator=ACCOUNT_KEY)

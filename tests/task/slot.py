@@ -49,9 +49,10 @@ def uninterrupted(text):
 
 def lasting(text, seconds):
     """The workunit, stretched to take about that long on this machine and in this build."""
-    began = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    # Only the sum of user and system time is exact. A short run may have none of either.
+    began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     uninterrupted.__wrapped__(text)
-    taken = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - began
+    taken = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - began
     return stretched(text, max(1, seconds / taken))
 
 
