@@ -32,7 +32,8 @@ PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number 
   }
 }
 
-/// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair.
+/// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair. It takes the
+/// areas without their signs.
 template <class Number, class Entry>
 PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Vector<Number>& normal,
                                 const FacetAreas<Entry>& areas, const Sightlines<Number>& sightlines,
@@ -44,7 +45,7 @@ PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Vector<Number>& norma
   PS_UNROLL
   for (int pair = 0; pair < pair_count; ++pair) {
     const Number scattering = seen.of[pair] * lit.of[pair] * reciprocals.plus(pair, lambert);
-    const Number area = magnitude(facing_area(areas, pair, cosine_sums.of[pair]));
+    const Number area = facing_area(areas, pair, cosine_sums.of[pair]);
     sums.of[pair] = multiply_add(area, positive_part(scattering), sums.of[pair]);
   }
 }
@@ -94,8 +95,8 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
     const Number common_slope = area_over_sum * seeliger;
     odd.of[pair] = weight * product;
     even.of[pair] = magnitude(odd.of[pair]);
-    by_seen.of[pair] = multiply_add(weight, magnitude(lit.of[pair]), -common_slope);
-    by_lit.of[pair] = multiply_add(weight, magnitude(seen.of[pair]), -common_slope);
+    by_seen.of[pair] = multiply_add(magnitude(weight), lit.of[pair], -common_slope);
+    by_lit.of[pair] = multiply_add(magnitude(weight), seen.of[pair], -common_slope);
     if constexpr (lambert_use == Lambert::maybe_free) {
       gradients.by_lambert = multiply_add(magnitude(area), product, gradients.by_lambert);
     }

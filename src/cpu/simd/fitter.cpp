@@ -23,6 +23,9 @@ void compute_brightness(const Workbench& bench, int segment) {
   const Pose pose = *bench.fit.pose;
   const Lanes lambert(pose.lambert);
   const int end = segment_end(problem, segment);
+  for (int index = 0; index < areas_size(problem); ++index)
+    bench.scratch[index] = std::abs(bench.fit.areas[index]);
+  const auto* areas = reinterpret_cast<const FacetAreas<double>*>(bench.scratch);
   // Posing is one long chain of operations. Done for several vectors in a row, the chains overlap.
   constexpr int batch = 4;
   for (int first = segment * problem.segment_size; first < end; first += batch * Team::width) {
@@ -33,8 +36,7 @@ void compute_brightness(const Workbench& bench, int segment) {
     for (int step = 0; step < batch && first + step * Team::width < end; ++step) {
       Pairs<Lanes> sums{};
       for (int facet = 0; facet < problem.facet_count; ++facet) {
-        add_brightness(sums, facet_normal(problem, facet), facet_areas(bench.fit, facet),
-                       posed[step].sightlines, lambert);
+        add_brightness(sums, facet_normal(problem, facet), areas[facet], posed[step].sightlines, lambert);
       }
       brightness(pose, posed[step].phase.function, sums)
           .store(&bench.fit.brightness[first + step * Team::width]);

@@ -20,10 +20,6 @@ PS_FUNCTION Vector<Lanes> facet_normal(const ProblemView& problem, int facet) {
   return {Lanes(normal.x[facet]), Lanes(normal.y[facet]), Lanes(normal.z[facet])};
 }
 
-PS_FUNCTION const FacetAreas<double>& facet_areas(const Fit& fit, int facet) {
-  return reinterpret_cast<const FacetAreas<double>*>(fit.areas)[facet];
-}
-
 /// Up to `tile_points` rows of the Jacobian, column by column.
 class Tile {
  public:
@@ -100,9 +96,10 @@ class Tile {
     Gradients<Lanes> gradients;
     Lanes total{};
     Folded<Lanes>* terms = terms_;
+    const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
     for (int facet = 0, count = problem_.facet_count; facet < count; ++facet) {
-      terms[facet] = differentiate_facet<lambert_use>(gradients, facet_normal(problem_, facet),
-                                                      facet_areas(fit_, facet), sightlines, lambert);
+      terms[facet] = differentiate_facet<lambert_use>(gradients, facet_normal(problem_, facet), areas[facet],
+                                                      sightlines, lambert);
       total = total + terms[facet].of[0];
     }
 

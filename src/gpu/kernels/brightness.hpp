@@ -5,8 +5,10 @@
 
 namespace period_search::gpu {
 
+enum class Signs : bool { drop, keep };
+
 /// Copies the fit's areas to the start of shared memory. The caller synchronises.
-template <class Number, int Threads>
+template <class Number, int Threads, Signs signs = Signs::keep>
 PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit) {
   auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
   const int count = areas_size(problem) / 2;
@@ -22,7 +24,8 @@ PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, co
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
       const int index = first + step * Threads;
-      if (index < count) areas[index] = {{Number(pairs[step].of[0]), Number(pairs[step].of[1])}};
+      const auto [front, back] = pairs[step].of;
+      if (index < count) areas[index] = {{Number(front), Number(signs == Signs::keep ? back : -back)}};
     }
   }
   return reinterpret_cast<const FacetAreas<Number>*>(areas);
@@ -87,7 +90,7 @@ PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int 
   const int chunks = divide_up(problem.point_count, brightness_chunk);
   const Fit fit = arguments.fit(block / chunks);
   if (!needs_brightness(fit.state->stage)) return;
-  const FacetAreas<Number>* areas = share_areas<Number, vendor::wave_width>(problem, fit);
+  const FacetAreas<Number>* areas = share_areas<Number, vendor::wave_width, Signs::drop>(problem, fit);
   vendor::sync_wave();
 
   int point = block % chunks * brightness_chunk;
