@@ -9,7 +9,6 @@ from program import PROGRAM, run
 DRIVERS = PROGRAM.parent / "tests" / "stand_in"
 
 
-@unittest.skipUnless(any(DRIVERS.glob("emulated_tensor_32*")), "this build has no code for sm_90")
 class Gpus(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
