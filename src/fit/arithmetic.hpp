@@ -78,21 +78,13 @@ PS_FUNCTION double bounded_reciprocal(double value, double floor) {
 
 #endif
 
+/// The type in which the normal equations' products are summed.
 template <class Number>
-struct PlusMinus {
-  Number plus, minus;
+struct ProductSum {
+  using Type = Number;
 };
-
-// The terms of a dot product of unit vectors. Float pairs have a shorter way with sums of known size.
 template <class Number>
-PS_FUNCTION Number first_term(Number a, Number b) {
-  return a * b;
-}
-
-template <class Number>
-PS_FUNCTION PlusMinus<Number> plus_minus_term(Number sum, Number a, Number b) {
-  return {multiply_add(a, b, sum), multiply_add(-a, b, sum)};
-}
+using SumOf = typename ProductSum<Number>::Type;
 
 PS_FUNCTION double not_a_number() { return __builtin_bit_cast(double, 0x7ff8000000000000ULL); }
 

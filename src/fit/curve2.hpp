@@ -9,15 +9,14 @@ namespace period_search {
 
 template <class Number, int Rows, int Columns>
 struct GramBlock {
-  Number of[Rows][Columns];
+  SumOf<Number> of[Rows][Columns] = {};
 };
 
-/// The dot products of some of a tile's columns with some others. A column holds `length` numbers, and
+/// Adds the dot products of some of a tile's columns with some others. A column holds `length` numbers, and
 /// neighbours within either set lie `spacing` apart.
 template <int Rows, int Columns, class Number>
-PS_FUNCTION GramBlock<Number, Rows, Columns> gram_block(const Number* rows, const Number* columns,
-                                                        int spacing, int length) {
-  GramBlock<Number, Rows, Columns> block{};
+PS_FUNCTION void add_products(GramBlock<Number, Rows, Columns>& block, const Number* rows,
+                              const Number* columns, int spacing, int length) {
 #ifdef PS_ON_GPU
   PS_UNROLL_BY(2)
 #endif
@@ -34,7 +33,6 @@ PS_FUNCTION GramBlock<Number, Rows, Columns> gram_block(const Number* rows, cons
       }
     }
   }
-  return block;
 }
 
 /// For a DeferredCurve: Σ sqrt(multiplicity)·row, followed by Σ row[0]·row.

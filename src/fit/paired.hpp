@@ -4,7 +4,8 @@
 // is a 32nd or a 64th of it. Each line depends on its own rounding, so contraction must be off.
 //
 // Results are not renormalised. The error stays small against the operands, which is all that sums need;
-// `tidy` comes before anything that looks at the high part alone.
+// `tidy` comes before anything that looks at the high part alone, and keeps a long sum's low part from
+// growing.
 
 #include "fit/arithmetic.hpp"
 
@@ -25,11 +26,15 @@ struct alignas(8) Paired {
 
 PS_FUNCTION Paired operator-(Paired a) { return {-a.high, -a.low}; }
 
+/// a + b - sum, exactly.
+PS_FUNCTION float rounding_error(float a, float b, float sum) {
+  const float b_share = sum - a;
+  return (a - (sum - b_share)) + (b - b_share);
+}
+
 PS_FUNCTION Paired operator+(Paired a, Paired b) {
   const float sum = a.high + b.high;
-  const float b_share = sum - a.high;
-  const float error = (a.high - (sum - b_share)) + (b.high - b_share);
-  return {sum, error + (a.low + b.low)};
+  return {sum, rounding_error(a.high, b.high, sum) + (a.low + b.low)};
 }
 
 PS_FUNCTION Paired operator-(Paired a, Paired b) { return a + -b; }
@@ -52,16 +57,25 @@ PS_FUNCTION Paired multiply_add(Paired a, Paired b, Paired c) {
   return {sum, c.low + error};
 }
 
-/// Its high part is a multiple of 2⁻²², so that sums of such terms up to 1 in size have no rounding error
-/// there.
-PS_FUNCTION Paired first_term(Paired a, Paired b) {
-  const float product = fmaf(a.high, b.high, 3) - 3;
-  return {product, product_beyond(a, b, product)};
-}
+/// A sum of products in three floats, which adds next to no error of its own. The normal equations need it:
+/// their errors, unlike the Jacobian's, are magnified by the square of its condition number.
+struct PairedSum {
+  float high = 0;
+  float carried = 0;  ///< What `high` has rounded away.
+  float low = 0;      ///< What the products hold beyond their first float.
 
-PS_FUNCTION PlusMinus<Paired> plus_minus_term(Paired sum, Paired a, Paired b) {
-  const Paired term = first_term(a, b);
-  return {{sum.high + term.high, sum.low + term.low}, {sum.high - term.high, sum.low - term.low}};
+  PS_FUNCTION explicit operator double() const { return static_cast<double>(Paired{high, carried}) + low; }
+};
+
+template <>
+struct ProductSum<Paired> {
+  using Type = PairedSum;
+};
+
+PS_FUNCTION PairedSum multiply_add(Paired a, Paired b, PairedSum c) {
+  const Paired product = a * b;
+  const float sum = c.high + product.high;
+  return {sum, c.carried + rounding_error(c.high, product.high, sum), c.low + product.low};
 }
 
 PS_FUNCTION Paired tidy(Paired a) {
@@ -88,7 +102,7 @@ PS_FUNCTION Paired magnitude(Paired a) {
 PS_FUNCTION Paired refine_reciprocal(Paired a, float rough) {
   const Paired size = magnitude(a);
   const float error = fmaf(-size.low, rough, fmaf(-size.high, rough, 1));
-  return {rough, rough * fmaf(error, error, error)};
+  return tidy(Paired{rough, rough * fmaf(error, error, error)});
 }
 
 #ifdef PS_ON_GPU

@@ -70,10 +70,13 @@ inline constexpr int z_symmetry = 4;
 /// n·direction for the front of each pair.
 template <class Number>
 PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Number>& direction) {
-  const auto by_y = plus_minus_term(first_term(normal.z, direction.z), normal.y, direction.y);
-  const auto along = plus_minus_term(by_y.plus, normal.x, direction.x);
-  const auto against = plus_minus_term(by_y.minus, normal.x, direction.x);
-  return {{tidy(along.plus), tidy(along.minus), tidy(against.plus), tidy(against.minus)}};
+  const Number upward = normal.z * direction.z;
+  const Number along = multiply_add(normal.y, direction.y, upward);
+  const Number against = multiply_add(-normal.y, direction.y, upward);
+  return {{tidy(multiply_add(normal.x, direction.x, along)),
+           tidy(multiply_add(-normal.x, direction.x, along)),
+           tidy(multiply_add(normal.x, direction.x, against)),
+           tidy(multiply_add(-normal.x, direction.x, against))}};
 }
 
 /// Adds Σ weight·n over the fronts of the four pairs.

@@ -55,6 +55,19 @@ TEST_F(Precision, PairedCosinesKeep44Bits) {
   }
 }
 
+TEST_F(Precision, ASumOfProductsKeeps48Bits) {
+  for (int count = 0; count < draws / 100; ++count) {
+    PairedSum sum;
+    double expected = 0;
+    for (int term = 0; term < 128; ++term) {
+      const double value = draw();
+      sum = multiply_add(Paired(value), Paired(value), sum);
+      expected += value * value;
+    }
+    ASSERT_NEAR(double(sum) / expected, 1, 0x1p-48);
+  }
+}
+
 TEST_F(Precision, SineAndCosineAreThoseOfTheRemainderAfterWholeTurns) {
   for (int count = 0; count < draws; ++count) {
     const double angle = std::ldexp(draw(), count % 28);

@@ -53,7 +53,8 @@ class Tile {
     const Triangle triangle{problem_.padded_column_count};
     for (int left = 0; left <= problem_.residual_column; left += columns) {
       for (int top = left / rows * rows; top <= problem_.residual_column; top += rows) {
-        const auto block = gram_block<columns, rows>(column(left), column(top), spacing, length_);
+        GramBlock<Lanes, columns, rows> block;
+        add_products(block, column(left), column(top), spacing, length_);
         double sums[columns * rows];
         Team::sum_each(reinterpret_cast<const Lanes(&)[columns * rows]>(block), sums);
         // A block's last columns may lie beyond the rows that the triangle keeps for them.

@@ -66,6 +66,10 @@ PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArgumen
 /// neighbouring threads on different banks; a block is the product of two groups.
 template <class Number, Capacity capacity>
 class PlainGram {
+  static constexpr int side = 4;
+  static constexpr int most_groups = capacity.columns / side;
+  static constexpr int most_blocks = divide_up(most_groups * (most_groups + 1) / 2, gram_threads);
+
  public:
   PS_FUNCTION explicit PlainGram(const ProblemView& problem) : groups_(problem.padded_column_count / side) {
     PS_UNROLL_BY(1)
@@ -76,16 +80,27 @@ class PlainGram {
     }
   }
 
-  /// Each tile is summed from 0, so that a float pair's error does not grow with the segment.
-  PS_FUNCTION void add(const Tile<Number, plain_tile>& tile, int rows) {
+  /// A round's sums, which need their registers only while no row is being built.
+  struct Round {
+    GramBlock<Number, side, side> blocks[most_blocks];
+  };
+
+  PS_FUNCTION void add(Round& round, const Tile<Number, plain_tile>& tile, int rows) const {
     PS_UNROLL_BY(1)
     for (int index = 0; index < most_blocks && blocks_[index].row_group < groups_; ++index) {
-      Block& block = blocks_[index];
-      const auto products = gram_block<side, side>(
-          tile.column(block.row_group), tile.column(block.column_group), groups_ * plain_tile.spacing, rows);
+      GramBlock<Number, side, side> sums = round.blocks[index];
+      add_products(sums, tile.column(blocks_[index].row_group), tile.column(blocks_[index].column_group),
+                   groups_ * plain_tile.spacing, rows);
+      round.blocks[index] = sums;
+    }
+  }
+
+  PS_FUNCTION void add(const Round& round) {
+    PS_UNROLL_BY(1)
+    for (int index = 0; index < most_blocks; ++index) {
       PS_UNROLL
       for (int entry = 0; entry < side * side; ++entry) {
-        block.sums[entry] = tidy(block.sums[entry] + products.of[entry / side][entry % side]);
+        blocks_[index].sums[entry] += static_cast<double>(round.blocks[index].of[entry / side][entry % side]);
       }
     }
   }
@@ -101,18 +116,14 @@ class PlainGram {
         const int column = block.column_group + entry % side * groups_;
         if (row < column && block.row_group == block.column_group) continue;
         gram[triangle.start(lesser(row, column)) + greater(row, column)] =
-            static_cast<double>(block.sums[entry]) * tile.unit(row) * tile.unit(column);
+            block.sums[entry] * tile.unit(row) * tile.unit(column);
       }
     }
   }
 
  private:
-  static constexpr int side = 4;
-  static constexpr int most_groups = capacity.columns / side;
-  static constexpr int most_blocks = divide_up(most_groups * (most_groups + 1) / 2, gram_threads);
-
   struct Block {
-    Number sums[side * side];
+    double sums[side * side];
     int row_group;
     int column_group;
   };
@@ -138,15 +149,16 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     Row<Number, capacity> row;
     if (wave_start < segment.end) build_row(row, arguments, segment.fit, areas, tile, point);
 
+    typename PlainGram<Number, capacity>::Round round;
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
       if (point >= turn && point < turn + plain_tile.points) store_row(row, arguments, tile, point);
       vendor::sync_block();
       curves.treat(tile, turn);
-      gram.add(tile, lesser(plain_tile.points, segment.end - turn));
-
+      gram.add(round, tile, lesser(plain_tile.points, segment.end - turn));
       vendor::sync_block();
     }
+    gram.add(round);
   }
   gram.store(tile, segment.gram);
 }

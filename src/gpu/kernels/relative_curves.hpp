@@ -65,14 +65,14 @@ class RelativeCurves {
   [[nodiscard]] PS_FUNCTION int column(int round) const {
     return lesser(own_column(round), problem_.padded_column_count - 1);
   }
-  PS_FUNCTION static double shared_sum(Number share) {
+  PS_FUNCTION static double shared_sum(SumOf<Number> share) {
     return Wave::sum(static_cast<double>(share), sharers);
   }
 
   /// Each row J becomes J - y·ΣJ/Σy.
   PS_FUNCTION void apply_rule(const Tile<Number, shape>& tile, int begin, int end) const {
-    Number brightness{};
-    Number sums[rounds] = {};
+    SumOf<Number> brightness{};
+    SumOf<Number> sums[rounds] = {};
     PS_UNROLL_BY(1)
     for (int first = first_row(begin); first < end; first += rows_at_once * sharers) {
       PS_UNROLL
@@ -121,25 +121,36 @@ class RelativeCurves {
     }
   }
 
+  struct Sums {
+    SumOf<Number> plain[rounds] = {};
+    SumOf<Number> by_brightness[rounds] = {};
+  };
+
   PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
+    Sums sums;
     if (end - begin == shape.points) {
       // The usual case, in which all the loads can be under way at once.
       PS_UNROLL
-      for (int row = 0; row < shape.points; row += sharers) add_row(tile, first_row(row));
+      for (int row = 0; row < shape.points; row += sharers) add_row(sums, tile, first_row(row));
     } else {
       PS_UNROLL_BY(1)
-      for (int row = first_row(begin); row < end; row += sharers) add_row(tile, row);
+      for (int row = first_row(begin); row < end; row += sharers) add_row(sums, tile, row);
+    }
+    PS_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      plain_[round] += static_cast<double>(sums.plain[round]);
+      by_brightness_[round] += static_cast<double>(sums.by_brightness[round]);
     }
   }
 
-  PS_FUNCTION void add_row(const Tile<Number, shape>& tile, int row) {
+  PS_FUNCTION void add_row(Sums& sums, const Tile<Number, shape>& tile, int row) const {
     const Number root_multiplicity = tile.root_multiplicities()[row];
     const Number brightness = tile.brightnesses()[row];
     PS_UNROLL
     for (int round = 0; round < rounds; ++round) {
       const Number entry = tile.column(column(round))[row];
-      plain_[round] = tidy(multiply_add(root_multiplicity, entry, plain_[round]));
-      by_brightness_[round] = tidy(multiply_add(brightness, entry, by_brightness_[round]));
+      sums.plain[round] = multiply_add(root_multiplicity, entry, sums.plain[round]);
+      sums.by_brightness[round] = multiply_add(brightness, entry, sums.by_brightness[round]);
     }
   }
 
@@ -148,13 +159,13 @@ class RelativeCurves {
     PS_UNROLL
     for (int round = 0; round < rounds; ++round) {
       const int index = column(round);
-      const double plain = shared_sum(plain_[round]);
-      const double by_brightness = shared_sum(by_brightness_[round]);
+      const double plain = Wave::sum(plain_[round], sharers);
+      const double by_brightness = Wave::sum(by_brightness_[round], sharers);
       if (first_row(0) == 0 && index == own_column(round)) {
         sums[index] = plain * tile.unit(index);
         sums[problem_.padded_column_count + index] = by_brightness * tile.unit(index) * tile.unit(0);
       }
-      plain_[round] = by_brightness_[round] = Number{};
+      plain_[round] = by_brightness_[round] = 0;
     }
   }
 
@@ -163,8 +174,8 @@ class RelativeCurves {
   int curve_;
   int curve_end_ = 0;
   int treatment_ = calibrated;
-  Number plain_[rounds] = {};
-  Number by_brightness_[rounds] = {};
+  double plain_[rounds] = {};
+  double by_brightness_[rounds] = {};
 };
 
 }  // namespace period_search::gpu
