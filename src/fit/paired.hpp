@@ -72,11 +72,12 @@ struct ProductSum<Paired> {
   using Type = PairedSum;
 };
 
-PS_FUNCTION PairedSum multiply_add(Paired a, Paired b, PairedSum c) {
-  const Paired product = a * b;
-  const float sum = c.high + product.high;
-  return {sum, c.carried + rounding_error(c.high, product.high, sum), c.low + product.low};
+PS_FUNCTION PairedSum operator+(PairedSum total, Paired term) {
+  const float sum = total.high + term.high;
+  return {sum, total.carried + rounding_error(total.high, term.high, sum), total.low + term.low};
 }
+
+PS_FUNCTION PairedSum multiply_add(Paired a, Paired b, PairedSum c) { return c + a * b; }
 
 PS_FUNCTION Paired tidy(Paired a) {
   const float sum = a.high + a.low;

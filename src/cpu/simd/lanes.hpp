@@ -52,6 +52,10 @@ PS_FUNCTION Lanes at_least(Lanes a, double floor) {
 }
 PS_FUNCTION Lanes positive_part(Lanes a) { return at_least(a, 0); }
 PS_FUNCTION Lanes reciprocal(Lanes a) { return Lanes(simd::Div(Lanes(1.0).values(), a.values())); }
+PS_FUNCTION Lanes reciprocal_plus(Lanes a, Lanes addend) { return reciprocal(magnitude(a)) + addend; }
+PS_FUNCTION Lanes bounded_reciprocal(Lanes a, double floor) {
+  return reciprocal(at_least(magnitude(a), floor));
+}
 PS_FUNCTION Lanes tidy(Lanes a) { return a; }
 
 PS_FUNCTION simd::Mask<Tag> exceeds(Lanes a, double threshold) {
@@ -116,9 +120,10 @@ struct Team {
 
 }  // namespace period_search::cpu::HWY_NAMESPACE
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 namespace period_search {
 
-/// The divider is the bottleneck, so two pairs share a division: 1/a = b/(ab).
+/// With eight lanes Intel's divider is the bottleneck, so two pairs share a division: 1/a = b/(ab).
 template <>
 class Reciprocals<cpu::HWY_NAMESPACE::Lanes> {
   using Lanes = cpu::HWY_NAMESPACE::Lanes;
@@ -146,3 +151,4 @@ class Reciprocals<cpu::HWY_NAMESPACE::Lanes> {
 };
 
 }  // namespace period_search
+#endif

@@ -29,16 +29,17 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
     Gradients<Number> gradients;
     Number sums[shape_slot_count] = {};
+    SumOf<Number> brightness{};  // The residual is a small difference, and needs every bit of it.
     PS_UNROLL_BY(1)
     for (int facet = 0; facet < problem.facet_count; ++facet, basis += shape_slot_stride) {
       const Folded<Number> terms = differentiate_facet<capacity.lambert>(
           gradients, facet_normal<Number>(arguments, facet), areas[facet], sightlines, lambert);
+      brightness = brightness + terms.of[0];
       add_shape_derivatives<0, symmetry_count>(sums, terms, basis);
     }
     if (pass == 0) {
-      // Y_0 is 1, so its sum is B.
       row.end = row_end(pose, start.factors,
-                        {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert),
+                        {static_cast<double>(brightness), static_cast<double>(gradients.by_lambert),
                          convert<double>(torque(gradients, sightlines))});
     }
     PS_UNROLL
