@@ -47,6 +47,10 @@ set(variables
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM modules REPLACE "\\.py$" "")
+if(images MATCHES "cubin" AND NOT PERIOD_SEARCH_NVDISASM)
+  message(STATUS "No nvdisasm, so the GPU machine code is not inspected")
+  list(REMOVE_ITEM modules test_machine_code)
+endif()
 foreach(module ${modules})
   add_test(NAME ${module} COMMAND ${CMAKE_COMMAND} -E env ${variables} python3 -B -m unittest -v ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
