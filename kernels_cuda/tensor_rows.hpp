@@ -84,8 +84,8 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
 }
 
 PS_FUNCTION FacetSums<double> sums_for_own_point(const FacetPass& sums, const WaitingPoint* points) {
-  const Vector<double> first = torque(sums.gradients[0], points[quad()].sightlines);
-  const Vector<double> second = torque(sums.gradients[1], points[quad() + quad_count].sightlines);
+  const Vector<double> first = torque<double>(sums.gradients[0], points[quad()].sightlines);
+  const Vector<double> second = torque<double>(sums.gradients[1], points[quad() + quad_count].sightlines);
   // Y_0 is 1, so the first slot's sum is B.
   const int first_of_quad = quad() * tensor_facets;
   return {.brightness = select(lane() % 2 != 0, vendor::shuffle(sums.shape[0][2], first_of_quad),

@@ -78,7 +78,7 @@ PS_FUNCTION double bounded_reciprocal(double value, double floor) {
 
 #endif
 
-/// The type in which the normal equations' products are summed.
+/// The type for a long sum of products that must keep every bit.
 template <class Number>
 struct ProductSum {
   using Type = Number;

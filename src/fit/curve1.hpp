@@ -60,9 +60,9 @@ PS_FUNCTION Real brightness(const Pose& pose, Real phase_function, const Pairs<N
 /// The sums over facets from which the derivatives by the global parameters follow.
 template <class Number>
 struct Gradients {
-  Vector<Number> by_earth{};  ///< ∂B/∂e'
-  Vector<Number> by_sun{};    ///< ∂B/∂s'
-  Number by_lambert{};        ///< ∂B/∂c
+  Vector<SumOf<Number>> by_earth{};  ///< ∂B/∂e'
+  Vector<SumOf<Number>> by_sun{};    ///< ∂B/∂s'
+  Number by_lambert{};               ///< ∂B/∂c
 };
 
 enum class Lambert : bool { held, maybe_free };
@@ -106,13 +106,14 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
   return fold(even, odd);
 }
 
-/// How B changes as the body turns about each of its axes: Q = ∂B/∂e' × e' + ∂B/∂s' × s'.
-template <class Number>
-PS_FUNCTION Vector<Number> torque(const Gradients<Number>& gradients, const Sightlines<Number>& sightlines) {
-  const Vector<Number>& a = gradients.by_earth;
-  const Vector<Number>& e = sightlines.earth;
-  const Vector<Number>& b = gradients.by_sun;
-  const Vector<Number>& s = sightlines.sun;
+/// How B changes as the body turns about each of its axes: Q = ∂B/∂e' × e' + ∂B/∂s' × s'. The gradients
+/// are nearly parallel to the sightlines, so this cancels, and is done in the full precision of `Real`.
+template <class Real, class Number>
+PS_FUNCTION Vector<Real> torque(const Gradients<Number>& gradients, const Sightlines<Number>& sightlines) {
+  const Vector<Real> a = convert<Real>(gradients.by_earth);
+  const Vector<Real> e = convert<Real>(sightlines.earth);
+  const Vector<Real> b = convert<Real>(gradients.by_sun);
+  const Vector<Real> s = convert<Real>(sightlines.sun);
   return {multiply_add(a.y, e.z, multiply_add(-a.z, e.y, multiply_add(b.y, s.z, -b.z * s.y))),
           multiply_add(a.z, e.x, multiply_add(-a.x, e.z, multiply_add(b.z, s.x, -b.x * s.z))),
           multiply_add(a.x, e.y, multiply_add(-a.y, e.x, multiply_add(b.x, s.y, -b.y * s.x)))};

@@ -81,7 +81,7 @@ PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Num
 
 /// Adds Σ weight·n over the fronts of the four pairs.
 template <class Number>
-PS_FUNCTION void add_weighted_normals(Vector<Number>& sum, const Vector<Number>& normal,
+PS_FUNCTION void add_weighted_normals(Vector<SumOf<Number>>& sum, const Vector<Number>& normal,
                                       const Pairs<Number>& weights) {
   const Pairs<Number> sums = butterfly(weights);
   sum.x = multiply_add(normal.x, sums.of[x_symmetry % pair_count], sum.x);

@@ -105,7 +105,7 @@ class Tile {
     }
 
     const RowEnd<Lanes> end =
-        row_end(pose, factors, {total, gradients.by_lambert, torque(gradients, sightlines)});
+        row_end(pose, factors, {total, gradients.by_lambert, torque<Lanes>(gradients, sightlines)});
     for (int global = 0; global < global_count; ++global) {
       if (problem_.global_column[global] >= 0)
         column(problem_.global_column[global])[row] = end.by_global[global];

@@ -40,7 +40,7 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     if (pass == 0) {
       row.end = row_end(pose, start.factors,
                         {static_cast<double>(brightness), static_cast<double>(gradients.by_lambert),
-                         convert<double>(torque(gradients, sightlines))});
+                         torque<double>(gradients, sightlines)});
     }
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = tidy(sums[slot] * factor);
