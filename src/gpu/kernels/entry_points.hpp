@@ -37,7 +37,7 @@ PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments 
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
 }
 
-PS_KERNEL(vendor::wave_width, 28) void judge_trials(const KernelArguments arguments) {
+PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
   judge_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
