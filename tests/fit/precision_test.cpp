@@ -55,17 +55,27 @@ TEST_F(Precision, PairedCosinesKeep44Bits) {
   }
 }
 
-TEST_F(Precision, ASumOfProductsKeeps48Bits) {
-  for (int count = 0; count < draws / 100; ++count) {
-    PairedSum sum;
+// A term far below the sum can still cost one rounding of the carried part, so the gain is on average.
+TEST_F(Precision, ThreeFloatsSumProductsFarBetterThanTwo) {
+  constexpr int sums = draws / 100;
+  double error_of_three = 0;
+  double error_of_two = 0;
+  for (int count = 0; count < sums; ++count) {
+    PairedSum three;
+    Paired two{};
     double expected = 0;
     for (int term = 0; term < 128; ++term) {
       const double value = draw();
-      sum = multiply_add(Paired(value), Paired(value), sum);
+      three = multiply_add(Paired(value), Paired(value), three);
+      two = multiply_add(Paired(value), Paired(value), two);
       expected += value * value;
     }
-    ASSERT_NEAR(double(sum) / expected, 1, 0x1p-48);
+    ASSERT_NEAR(double(three) / expected, 1, bit_44);
+    error_of_three += std::abs(double(three) / expected - 1);
+    error_of_two += std::abs(double(two) / expected - 1);
   }
+  EXPECT_LT(error_of_three / sums, 0x1p-48);
+  EXPECT_LT(error_of_three, error_of_two / 4);
 }
 
 TEST_F(Precision, SineAndCosineAreThoseOfTheRemainderAfterWholeTurns) {
