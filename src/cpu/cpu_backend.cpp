@@ -48,6 +48,16 @@ class CpuBackend final : public Backend {
   CpuBackend(Problem problem, const cpu::Fitter& fitter, int threads)
       : problem_(std::move(problem)), fitter_(fitter), evaluator_(problem_, fitter), progress_(threads) {}
 
+  // A plain flag, because std::stop_token now and then hung the MinGW build here.
+  ~CpuBackend() override {
+    {
+      const std::scoped_lock lock(mutex_);
+      stopping_ = true;
+    }
+    work_allowed_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
   [[nodiscard]] std::size_t appetite() const override { return 64 * progress_.size(); }
 
   void submit(std::span<const FitTask> tasks) override {
@@ -98,31 +108,31 @@ class CpuBackend final : public Backend {
 
   void start_thread() {
     threads_.emplace_back([this, worker = cpu::Worker(problem_, fitter_),
-                           &progress = progress_[threads_.size()]](const std::stop_token& stop) mutable {
-      work(worker, progress, stop);
-    });
+                           &progress = progress_[threads_.size()]]() mutable { work(worker, progress); });
   }
 
-  void work(cpu::Worker& worker, double& progress, const std::stop_token& stop) {
+  void work(cpu::Worker& worker, double& progress) {
     // The lock is taken only now and then, since small fits come by here every few microseconds.
     Clock::time_point next_look;
     const cpu::Worker::Pause pause = [&] {
       if (Clock::now() < next_look) return true;
       std::unique_lock lock(mutex_);
       progress = worker.progress();
-      work_allowed_.wait(lock, stop, [this] { return Clock::now() < deadline_; });
+      work_allowed_.wait(lock, [this] { return stopping_ || Clock::now() < deadline_; });
       next_look = Clock::now() + time_slice / 10;
-      return !stop.stop_requested();
+      return !stopping_;
     };
 
     std::unique_lock lock(mutex_);
-    while (work_allowed_.wait(lock, stop,
-                              [this] { return started_ < jobs_.size() && Clock::now() < deadline_; })) {
+    while (true) {
+      work_allowed_.wait(
+          lock, [this] { return stopping_ || (started_ < jobs_.size() && Clock::now() < deadline_); });
+      if (stopping_) return;
       Job& job = jobs_[started_++];
       lock.unlock();
       const std::span<const double> record = worker.run(job.task, pause);
       lock.lock();
-      if (stop.stop_requested()) return;
+      if (stopping_) return;
       job.record.assign(record.begin(), record.end());
       progress = 0;
       if (runs_low()) fit_finished_.notify_one();
@@ -135,13 +145,14 @@ class CpuBackend final : public Backend {
   std::vector<Job> returned_;
 
   mutable std::mutex mutex_;
-  std::condition_variable_any work_allowed_;
+  std::condition_variable work_allowed_;
   std::condition_variable fit_finished_;
   std::deque<Job> jobs_;  ///< Submitted and not returned. A deque leaves them in place as it grows.
   std::size_t started_ = 0;
   std::vector<double> progress_;  ///< Of each thread's fit.
   Clock::time_point deadline_;
-  std::vector<std::jthread> threads_;  ///< Last, so that they stop before the rest is destroyed.
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace
