@@ -20,18 +20,27 @@ Scan::Scan(Problem problem, std::vector<KeptProcessor> processors, SearchState r
     blocks_.push_back({range, std::move(resumed), 1});
   }
   for (KeptProcessor& processor : processors_) {
-    threads_.emplace_back([this, &processor](const std::stop_token& stop) { work(stop, processor); });
+    threads_.emplace_back([this, &processor] { work(processor); });
   }
 }
 
-void Scan::work(const std::stop_token& stop, KeptProcessor& processor) {
+Scan::~Scan() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Scan::work(KeptProcessor& processor) {
   using Clock = std::chrono::steady_clock;
   std::exception_ptr failure;
   try {
     int wanted_lines = smallest_block;
-    while (Block* block = take_block(stop, wanted_lines)) {
+    while (Block* block = take_block(wanted_lines)) {
       const Clock::time_point start = Clock::now();
-      search_block(stop, processor, *block);
+      search_block(processor, *block);
       const double speed_up = block_time / std::chrono::duration<double>(Clock::now() - start);
       wanted_lines = static_cast<int>(std::min<double>(speed_up * block->size(), limits::lines));
     }
@@ -44,12 +53,12 @@ void Scan::work(const std::stop_token& stop, KeptProcessor& processor) {
   changed_.notify_all();
 }
 
-Scan::Block* Scan::take_block(const std::stop_token& stop, int wanted_lines) {
+Scan::Block* Scan::take_block(int wanted_lines) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return blocks_.empty() || blocks_.front().finished(); });
+  changed_.wait(lock, [&] { return stopping_ || blocks_.empty() || blocks_.front().finished(); });
   const int first = blocks_.empty() ? 0 : blocks_.back().range.end;
   const int left = problem_.line_count() - first;
-  if (stop.stop_requested() || left == 0) return nullptr;
+  if (stopping_ || left == 0) return nullptr;
 
   // Blocks shrink towards the end, where a long one would keep the others waiting.
   const int fair_share = left / static_cast<int>(2 * processors_.size());
@@ -61,9 +70,9 @@ Scan::Block* Scan::take_block(const std::stop_token& stop, int wanted_lines) {
   return &blocks_.emplace_back(std::move(block));
 }
 
-void Scan::search_block(const std::stop_token& stop, KeptProcessor& processor, Block& block) {
+void Scan::search_block(KeptProcessor& processor, Block& block) {
   Search search = processor.start(problem_, block.range, block.state);
-  while (!search.finished() && !stop.stop_requested()) {
+  while (!search.finished() && !stopping_) {
     try {
       search.advance();
     } catch (...) {

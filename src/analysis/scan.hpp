@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -18,6 +19,7 @@ class Scan {
  public:
   /// Starts at once, and stops when it is destroyed.
   Scan(Problem problem, std::vector<KeptProcessor> processors, SearchState resumed = {});
+  ~Scan();
 
   /// True once the scan has finished. Throws what a processor has thrown.
   bool wait_for(std::chrono::milliseconds time);
@@ -35,21 +37,22 @@ class Scan {
     [[nodiscard]] bool finished() const { return std::ssize(state.lines) == size(); }
   };
 
-  void work(const std::stop_token& stop, KeptProcessor& processor);
+  void work(KeptProcessor& processor);
   /// Null if none is left.
-  Block* take_block(const std::stop_token& stop, int wanted_lines);
-  void search_block(const std::stop_token& stop, KeptProcessor& processor, Block& block);
+  Block* take_block(int wanted_lines);
+  void search_block(KeptProcessor& processor, Block& block);
   void publish(const Search& search, Block& block);
 
   Problem problem_;
   std::vector<KeptProcessor> processors_;
   mutable std::mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   /// In the grid's order. The first finds the convexity weight for all, unless it is the resumed one.
   std::deque<Block> blocks_;
   std::size_t threads_done_ = 0;
   std::exception_ptr failure_;
-  std::vector<std::jthread> threads_;  ///< Last, so that they end first.
+  std::atomic<bool> stopping_ = false;  ///< Not a std::stop_token, which can hang the MinGW build.
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace period_search
