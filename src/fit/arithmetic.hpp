@@ -1,7 +1,7 @@
 #pragma once
 
 // The mathematics is generic in its number type: a double in a GPU thread, a pair of floats
-// (fit/paired.hpp), or the CPU's SIMD lanes (cpu/lanes.hpp). Each has + - * and the functions below.
+// (fit/paired.hpp), or the CPU's SIMD lanes (cpu/simd/lanes.hpp). Each has + - * and the functions below.
 
 #include "model/portable.hpp"
 #include "model/problem_view.hpp"
