@@ -19,12 +19,19 @@ Scan::Scan(Problem problem, std::vector<KeptProcessor> processors, SearchState r
     const LineRange range{0, static_cast<int>(resumed.lines.size())};
     blocks_.push_back({range, std::move(resumed), 1});
   }
-  for (KeptProcessor& processor : processors_) {
-    threads_.emplace_back([this, &processor] { work(processor); });
+  try {
+    for (KeptProcessor& processor : processors_) {
+      threads_.emplace_back([this, &processor] { work(processor); });
+    }
+  } catch (...) {
+    stop();
+    throw;
   }
 }
 
-Scan::~Scan() {
+Scan::~Scan() { stop(); }
+
+void Scan::stop() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;

@@ -37,6 +37,7 @@ class Scan {
     [[nodiscard]] bool finished() const { return std::ssize(state.lines) == size(); }
   };
 
+  void stop();
   void work(KeptProcessor& processor);
   /// Null if none is left.
   Block* take_block(int wanted_lines);
