@@ -41,6 +41,15 @@ constexpr InstructionSet instruction_sets[] = {
 
 bool runs_here(const InstructionSet& set) { return (hwy::SupportedTargets() & set.highway_target) != 0; }
 
+const InstructionSet& instruction_set_named(const std::string& name) {
+  for (const InstructionSet& set : instruction_sets) {
+    if (runs_here(set) && (name.empty() || name == set.name)) return set;
+  }
+  throw InputError(
+      fmt::format("This CPU has no variant \"{}\". It has {}; GPUs have tensor, fp64 and paired.", name,
+                  fmt::join(cpu_instruction_sets(), ", ")));
+}
+
 /// Each thread runs whole fits, so their number cannot change a result. They work only until a deadline that
 /// `advance` keeps moving: a caller that stops calling has paused them.
 class CpuBackend final : public Backend {
@@ -165,15 +174,12 @@ std::vector<std::string> cpu_instruction_sets() {
   return names;
 }
 
+std::string choose_instruction_set(const std::string& name) { return instruction_set_named(name).name; }
+
 std::unique_ptr<Backend> make_cpu_backend(const Problem& problem, int threads,
                                           const std::string& instruction_set) {
-  for (const InstructionSet& set : instruction_sets) {
-    if (runs_here(set) && (instruction_set.empty() || instruction_set == set.name)) {
-      return std::make_unique<CpuBackend>(problem, set.fitter(), std::max(threads, 1));
-    }
-  }
-  throw InputError(fmt::format("this CPU has no variant '{}'; it has {}", instruction_set,
-                               fmt::join(cpu_instruction_sets(), ", ")));
+  return std::make_unique<CpuBackend>(problem, instruction_set_named(instruction_set).fitter(),
+                                      std::max(threads, 1));
 }
 
 }  // namespace period_search

@@ -77,16 +77,10 @@ std::string cpu_name() { return "Arm CPU"; }
 #endif
 
 ProcessorInfo cpu_info(const ProcessorRequest& request) {
-  const std::vector<std::string> sets = cpu_instruction_sets();
-  if (!request.variant.empty() && std::ranges::count(sets, request.variant) == 0) {
-    throw InputError(
-        fmt::format("This CPU has no variant \"{}\". It has {}; GPUs have tensor, fp64 and paired.",
-                    request.variant, fmt::join(sets, ", ")));
-  }
   ProcessorInfo info;
   info.name = cpu_name();
   info.architecture = cpu_architecture;
-  info.variant = request.variant.empty() ? sets.front() : request.variant;
+  info.variant = choose_instruction_set(request.variant);
   info.threads = request.threads > 0 ? request.threads
                                      : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   return info;
