@@ -117,28 +117,18 @@ fs::path replaceable_file(const fs::path& path) {
   return file;
 }
 
-/// A fresh name beside `file`. Whatever bears it in the end is removed.
-class Draft {
- public:
-  explicit Draft(const fs::path& file)
-      : path_(file.parent_path() / fmt::format(".period_search-{:08x}.tmp", std::random_device{}())) {}
-  Draft(const Draft&) = delete;
-  Draft(Draft&&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  Draft& operator=(Draft&&) = delete;
-  ~Draft() {
-    std::error_code ignored;
-    fs::remove(path_, ignored);
-  }
+TemporaryName name_beside(const fs::path& file) {
+  return TemporaryName(file.parent_path() / fmt::format(".period_search-{:08x}.tmp", std::random_device{}()));
+}
 
-  [[nodiscard]] const fs::path& path() const { return path_; }
-  [[nodiscard]] OpenFile create() const { return {path_, O_WRONLY | O_CREAT | O_EXCL}; }
-
- private:
-  fs::path path_;
-};
+OpenFile create(const TemporaryName& name) { return {name.path(), O_WRONLY | O_CREAT | O_EXCL}; }
 
 }  // namespace
+
+TemporaryName::~TemporaryName() {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
 
 std::string read_file(const fs::path& path, std::size_t limit) try {
   const auto require_within_limit = [&](std::uintmax_t bytes) {
@@ -177,9 +167,9 @@ void replace_file(const fs::path& path, std::string_view contents) try {
     OpenFile(path, O_WRONLY | O_APPEND).write_all(contents);
     return;
   }
-  const Draft draft(file);
+  const TemporaryName draft = name_beside(file);
   {
-    const OpenFile output = draft.create();
+    const OpenFile output = create(draft);
     copy_owner_and_mode(file, output.descriptor());
     output.write_all(contents);
     checked(flush_to_disk(output.descriptor()));
@@ -200,7 +190,7 @@ void require_writable(const fs::path& path) try {
   if (file.empty()) return;
   // This also refuses a folder.
   if (fs::exists(file)) std::ignore = OpenFile(file, O_WRONLY);
-  std::ignore = Draft(file).create();
+  std::ignore = create(name_beside(file));
 } catch (const std::system_error& error) {
   throw InputError(fmt::format("cannot write {}: {}", path.string(), error.code().message()));
 }

@@ -4,11 +4,28 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "formats/workunit.hpp"
 
 namespace period_search {
+
+/// The name of a file that is not to stay. Whatever bears it in the end is removed.
+class TemporaryName {
+ public:
+  explicit TemporaryName(std::filesystem::path path) : path_(std::move(path)) {}
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName(TemporaryName&&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  TemporaryName& operator=(TemporaryName&&) = delete;
+  ~TemporaryName();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 /// All the bytes of a file or a pipe. Throws InputError if it cannot be read, or has more than `limit`.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path,

@@ -17,21 +17,13 @@ namespace fs = std::filesystem;
 class Draft {
  public:
   Draft(const fs::path& file, const char* suffix) : file_(file), draft_(fs::path(file) += suffix) {}
-  Draft(const Draft&) = delete;
-  Draft(Draft&&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  Draft& operator=(Draft&&) = delete;
-  ~Draft() {
-    std::error_code ignored;
-    fs::remove(draft_, ignored);
-  }
 
   void write(const FileState& state) {
-    fs::remove(draft_);
+    fs::remove(draft_.path());
     removes_ = !state;
     if (removes_) return;
-    replace_file(draft_, state->contents);
-    set_access(draft_, state->access);
+    replace_file(draft_.path(), state->contents);
+    set_access(draft_.path(), state->access);
   }
 
   [[nodiscard]] std::error_code commit() const {
@@ -39,14 +31,14 @@ class Draft {
     if (removes_) {
       fs::remove(file_, error);
     } else {
-      fs::rename(draft_, file_, error);
+      fs::rename(draft_.path(), file_, error);
     }
     return error;
   }
 
  private:
   fs::path file_;
-  fs::path draft_;
+  TemporaryName draft_;
   bool removes_ = false;
 };
 
