@@ -1,10 +1,10 @@
 #include "formats/result_file.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
-#include <iterator>
 #include <limits>
 
 #include "formats/files.hpp"
@@ -53,14 +53,14 @@ std::vector<ResultLine> parse_result(std::string_view text, std::string_view nam
 }
 
 std::string format_result(std::span<const ResultLine> lines) {
-  std::string text;
+  fmt::memory_buffer text;
   for (const ResultLine& line : lines) {
     // Formatting alone would round a half degree to the even neighbour, not away from zero.
-    fmt::format_to(std::back_inserter(text), "{:.8f}  {:.6f}  {:.6f} {:4.1f} {:4.0f} {:4.0f}\n", line.period,
-                   line.rms, line.chi_square, line.dark_area, std::round(line.longitude),
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{:.8f}  {:.6f}  {:.6f} {:4.1f} {:4.0f} {:4.0f}\n"),
+                   line.period, line.rms, line.chi_square, line.dark_area, std::round(line.longitude),
                    std::round(line.latitude));
   }
-  return text;
+  return fmt::to_string(text);
 }
 
 void write_result(const std::filesystem::path& path, std::span<const ResultLine> lines) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <future>
+#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
@@ -23,9 +24,12 @@ constexpr int lines_per_recomputed_winner = 64;
 int wholly_rerun_lines(int point_count) { return std::max(1, 15'000 / (point_count + 100)); }
 
 std::uint64_t digest(const FitResult& fit) {
+  // The library's hash is much the quicker, and this digest is never stored.
+  const std::string_view parameters(reinterpret_cast<const char*>(fit.parameters.data()),
+                                    fit.parameters.size_bytes());
   return Checksum()
-      .add(fit.rms, fit.dark_area, fit.wild_trials, fit.trial_checksum)
-      .add_all(fit.parameters)
+      .add(fit.rms, fit.dark_area, fit.wild_trials, fit.trial_checksum,
+           std::hash<std::string_view>{}(parameters))
       .value();
 }
 
