@@ -129,13 +129,15 @@ PS_FUNCTION void quotient_vectors(const ProblemView& problem, const Fit& fit, in
   }
 }
 
+/// Applies it for one share of the deferred curves. Any segment's matrix will do, since all are added up.
 template <class Team>
-PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, double* matrix,
+PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, int share, double* matrix,
                                      double* vectors) {
   const Triangle triangle{problem.padded_column_count};
   constexpr int curves_a_sweep = products_a_sweep / 2;
-  for (int first = 0; first < problem.deferred_count; first += curves_a_sweep) {
-    const int count = lesser(curves_a_sweep, problem.deferred_count - first);
+  const int end = lesser((share + 1) * problem.deferred_share, problem.deferred_count);
+  for (int first = share * problem.deferred_share; first < end; first += curves_a_sweep) {
+    const int count = lesser(curves_a_sweep, end - first);
     for (int curve = 0; curve < count; ++curve) {
       quotient_vectors<Team>(problem, fit, first + curve, &vectors[2 * curve * triangle.size]);
     }
@@ -157,7 +159,7 @@ PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, 
     transfer<Team, true>(matrix, &fit.grams[segment * triangle.entry_count()], triangle);
   }
   subtract_products<Team>(matrix, triangle, vectors, 3, 0, -1);
-  apply_quotient_rule<Team>(problem, fit, matrix, vectors);
+  apply_quotient_rule<Team>(problem, fit, 0, matrix, vectors);
   if (problem.size_held) {
     for (int row = Team::member(); row < triangle.size; row += Team::members) matrix[row] = row == 0 ? 1 : 0;
     Team::sync();

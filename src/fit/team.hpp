@@ -3,12 +3,15 @@
 // The work that is not per point is written for a Team: a GPU's wave, or one CPU thread with its SIMD lanes.
 //
 //   Real, width          A value in each of `width` lanes.
-//   load(at, count)      Lane i gets at[i]. Lanes from `count` on get anything, so a CPU may read the
-//   padding. loads_at_once        How many loads are worth having under way. If above 1, `count` may be 0 or
-//   less. store(at, v, count)  The reverse. `count` is a multiple of `padding`. keep(v, count)       0 in the
-//   lanes from `count` on. sum(v)               Over the lanes, in a fixed order. sum_each(vs, sums) The same
-//   for several values at once. member(), members    The threads, for scalar loops: a wave's lanes, or 0
-//   and 1. sum_over_members(x) sync()               Lets each thread see what the others wrote.
+//   load(at, count)      Lane i gets at[i]. Lanes from `count` on get anything: a CPU may read the padding.
+//   loads_at_once        How many loads are worth having under way. If above 1, `count` may be 0 or less.
+//   store(at, v, count)  The reverse of `load`. `count` is a multiple of `padding`.
+//   keep(v, count)       0 in the lanes from `count` on.
+//   sum(v)               Over the lanes, in a fixed order.
+//   sum_each(vs, sums)   The same for several values at once.
+//   member(), members    The threads, for scalar loops: a wave's lanes, or 0 and 1.
+//   sum_over_members(x)  Over those threads.
+//   sync()               Lets each thread see what the others wrote.
 
 #include "fit/arithmetic.hpp"
 

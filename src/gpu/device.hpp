@@ -2,11 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace period_search::gpu {
+
+struct KernelArguments;
 
 enum class Vendor { nvidia, amd };
 
@@ -36,10 +40,21 @@ using Event = std::shared_ptr<void>;
 using DeviceMemory = std::shared_ptr<const Address>;
 using PinnedMemory = std::shared_ptr<std::byte>;
 
+/// Queues the same launches on a stream each time it is called.
+using Sequence = std::function<void(const Stream&)>;
+
+/// Reaching an event that can be awaited interrupts the host, whether or not a thread waits.
+enum class Awaitable : bool { no, yes };
+
 struct LaunchShape {
   int blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
+};
+
+struct Launch {
+  Kernel kernel = nullptr;
+  LaunchShape shape;
 };
 
 /// One GPU, with a context and one variant's kernels loaded. Any one thread at a time may use it. Every
@@ -61,14 +76,16 @@ class Device {
   virtual DeviceMemory allocate(std::size_t bytes) = 0;
   virtual PinnedMemory allocate_pinned(std::size_t bytes) = 0;
   virtual Stream make_stream() = 0;
-  virtual Event make_event() = 0;
+  virtual Event make_event(Awaitable awaitable) = 0;
+  /// Where the driver can, a sequence costs the host less than one launch does.
+  virtual Sequence make_sequence(const std::vector<Launch>& launches, const KernelArguments& arguments) = 0;
 
   // These only queue work on a stream. Host memory must last until the stream has passed the copy.
   virtual void upload(const Stream& stream, Address to, std::span<const std::byte> from) = 0;
   virtual void download(const Stream& stream, std::span<std::byte> to, Address from) = 0;
   virtual void fill(const Stream& stream, Address to, std::byte value, std::size_t bytes) = 0;
-  /// Every kernel takes one KernelArguments by value, which is copied at once.
-  virtual void launch(const Stream& stream, Kernel kernel, LaunchShape shape, const void* arguments) = 0;
+  /// The arguments are copied at once.
+  virtual void launch(const Stream& stream, const Launch& launch, const KernelArguments& arguments) = 0;
   virtual void record(const Stream& stream, const Event& event) = 0;
 
   /// Sleeps, without spinning, until the event's stream has reached it.

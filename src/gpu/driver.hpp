@@ -43,7 +43,14 @@
   CALL(retain_context, cuDevicePrimaryCtxRetain, none, (Handle*, int))                                       \
   CALL(release_context, cuDevicePrimaryCtxRelease_v2, none, (int))                                           \
   CALL(enter_context, cuCtxSetCurrent, none, (Handle))                                                       \
-  CALL(set_kernel_attribute, cuFuncSetAttribute, none, (Handle, int, int))
+  CALL(set_kernel_attribute, cuFuncSetAttribute, none, (Handle, int, int))                                   \
+  CALL(create_graph, cuGraphCreate, none, (Handle*, unsigned))                                               \
+  CALL(destroy_graph, cuGraphDestroy, none, (Handle))                                                        \
+  CALL(add_kernel_node, cuGraphAddKernelNode_v2, none,                                                       \
+       (Handle*, Handle, const Handle*, std::size_t, const KernelNode*))                                     \
+  CALL(instantiate_graph, cuGraphInstantiateWithFlags, none, (Handle*, Handle, unsigned long long))          \
+  CALL(destroy_graph_instance, cuGraphExecDestroy, none, (Handle))                                           \
+  CALL(launch_graph, cuGraphLaunch, none, (Handle, Handle))
 
 #define PS_HIP_CALLS(CALL)                                                                                   \
   CALL(enter_device, none, hipSetDevice, (int))                                                              \
@@ -88,6 +95,16 @@ inline constexpr int cuda_watchdog_attribute = 17;
 inline constexpr int cuda_major_attribute = 75;
 inline constexpr int cuda_minor_attribute = 76;
 inline constexpr int cuda_dynamic_shared_attribute = 8;  ///< Of a kernel.
+
+/// CUDA_KERNEL_NODE_PARAMS_v2.
+struct KernelNode {
+  Handle kernel = nullptr;
+  int blocks[3] = {};
+  int threads[3] = {};
+  int shared_bytes = 0;
+  void** parameters = nullptr;
+  void* unused[3] = {};
+};
 
 /// HIP 5's hipDeviceProp_t, which later runtimes still fill when called by the unversioned symbol.
 struct alignas(8) HipProperties {

@@ -6,6 +6,7 @@
 
 #include "gpu/driver.hpp"
 #include "gpu/images.hpp"
+#include "gpu/kernel_arguments.hpp"
 
 namespace period_search::gpu {
 namespace {
@@ -13,7 +14,12 @@ namespace {
 /// CUDA makes a kernel ask for more dynamic shared memory than this.
 constexpr int ordinary_shared_bytes = 48 * 1024;
 
-/// A device's primary context, set to sleep while it waits. It is the only place where the vendors differ.
+/// The drivers only read through this pointer.
+void* as_parameter(const KernelArguments& arguments) {
+  return const_cast<KernelArguments*>(&arguments);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+}
+
+/// A device's primary context, set to sleep while it waits.
 class Context {
  public:
   explicit Context(const DeviceInfo& info) : driver_(info.vendor) {
@@ -105,8 +111,20 @@ class OpenDevice final : public DriverDevice {
     return create(&Driver::create_stream, &Driver::destroy_stream, non_blocking_stream_flag);
   }
 
-  Event make_event() override {
-    return create(&Driver::create_event, &Driver::destroy_event, blocking_event_flag);
+  Event make_event(Awaitable awaitable) override {
+    return create(&Driver::create_event, &Driver::destroy_event,
+                  awaitable == Awaitable::yes ? blocking_event_flag : 0U);
+  }
+
+  Sequence make_sequence(const std::vector<Launch>& launches, const KernelArguments& arguments) override {
+    if (info_.vendor == Vendor::nvidia) {
+      return [this, graph = make_graph(launches, arguments)](const Stream& stream) {
+        context_.call(&Driver::launch_graph, graph.get(), stream.get());
+      };
+    }
+    return [this, launches, arguments](const Stream& stream) {
+      for (const Launch& next : launches) launch(stream, next, arguments);
+    };
   }
 
   void upload(const Stream& stream, Address to, std::span<const std::byte> from) override {
@@ -121,11 +139,11 @@ class OpenDevice final : public DriverDevice {
     if (bytes > 0) context_.call(&Driver::fill, to, static_cast<unsigned char>(value), bytes, stream.get());
   }
 
-  void launch(const Stream& stream, Kernel kernel, LaunchShape shape, const void* arguments) override {
-    // The drivers only read through this pointer.
-    void* parameter = const_cast<void*>(arguments);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
-    context_.call(&Driver::launch, kernel, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
-                  stream.get(), &parameter, nullptr);
+  void launch(const Stream& stream, const Launch& launch, const KernelArguments& arguments) override {
+    const auto [blocks, threads, shared_bytes] = launch.shape;
+    void* parameter = as_parameter(arguments);
+    context_.call(&Driver::launch, launch.kernel, blocks, 1, 1, threads, 1, 1, shared_bytes, stream.get(),
+                  &parameter, nullptr);
   }
 
   void record(const Stream& stream, const Event& event) override {
@@ -146,6 +164,23 @@ class OpenDevice final : public DriverDevice {
     Handle handle = nullptr;
     context_.call(make, &handle, arguments...);
     return {handle, [this, destroy](Handle object) { context_.dispose(destroy, object); }};
+  }
+
+  /// CUDA lets an instance outlive its graph, and finishes its launches if it is destroyed before they end.
+  std::shared_ptr<void> make_graph(const std::vector<Launch>& launches, const KernelArguments& arguments) {
+    const std::shared_ptr<void> graph = create(&Driver::create_graph, &Driver::destroy_graph, 0U);
+    void* parameter = as_parameter(arguments);
+    Handle last = nullptr;
+    for (const auto& [kernel, shape] : launches) {
+      const KernelNode node{.kernel = kernel,
+                            .blocks = {shape.blocks, 1, 1},
+                            .threads = {shape.threads, 1, 1},
+                            .shared_bytes = shape.shared_bytes,
+                            .parameters = &parameter};
+      void* const before = last;
+      context_.call(&Driver::add_kernel_node, &last, graph.get(), &before, before == nullptr ? 0 : 1, &node);
+    }
+    return create(&Driver::instantiate_graph, &Driver::destroy_graph_instance, graph.get(), 0U);
   }
 
   DeviceInfo info_;

@@ -11,14 +11,14 @@ double measure_fp64_rate(Device& device) {
   const LaunchShape shape{.blocks = 32 * device.info().multiprocessors, .threads = rate_test_threads};
   const Kernel kernel = device.kernel("measure_fp64_rate", 0);
   const Stream stream = device.make_stream();
-  const Event start = device.make_event();
-  const Event end = device.make_event();
+  const Event start = device.make_event(Awaitable::no);
+  const Event end = device.make_event(Awaitable::yes);
   const KernelArguments arguments;
   const double operations = 1.0 * shape.blocks * shape.threads * rate_test_operations;
   double best = 0;
   for (int attempt = 0; attempt < 5; ++attempt) {
     device.record(stream, start);
-    device.launch(stream, kernel, shape, &arguments);
+    device.launch(stream, {kernel, shape}, arguments);
     device.record(stream, end);
     device.wait(end);
     best = std::max(best, operations / device.seconds_between(start, end));

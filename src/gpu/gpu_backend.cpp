@@ -76,7 +76,7 @@ class GpuBackend final : public Backend {
     Batch& batch = batches_.emplace_back(
         Batch{.tasks = {FitTask{}},
               .pinned = take_memory(),
-              .step_count = wants_equations ? LaunchPlan::steps_to_assemble : LaunchPlan::steps_to_judge(0)});
+              .step_count = wants_equations ? plan_.steps_to_assemble() : plan_.steps_to_judge(0)});
     queue.starts(batch).front() = fit_start(parameters, convexity_weight);
     std::vector<double> equations = queue.evaluate(batch, parameters);
     if (!wants_equations) equations.clear();
@@ -96,8 +96,16 @@ class GpuBackend final : public Backend {
     return memory;
   }
 
-  /// The waiting fits are cut into equal batches, as many for each queue, so that all end together.
+  [[nodiscard]] std::size_t open_fits() const {
+    std::size_t fits = waiting_.size();
+    for (const Batch& batch : batches_) fits += batch.tasks.size();
+    return fits;
+  }
+
+  /// Batches are full while the caller has more fits to come. The last fits are cut into equal batches, as
+  /// many for each queue, so that all end together.
   std::size_t next_batch_size() {
+    if (open_fits() >= appetite() && std::ssize(waiting_) >= capacity_) return capacity_;
     if (batches_left_in_round_ == 0) {
       const auto waiting = static_cast<int>(std::min(waiting_.size(), appetite()));
       batch_size_ = divide_up(waiting, round_up(divide_up(waiting, capacity_), queue_count));
@@ -113,7 +121,7 @@ class GpuBackend final : public Backend {
     Batch& batch = batches_.emplace_back(
         Batch{.tasks = {waiting_.begin(), end},
               .pinned = take_memory(),
-              .step_count = LaunchPlan::steps_to_judge(tables_.arguments().problem.stop.most_iterations)});
+              .step_count = plan_.steps_to_judge(tables_.arguments().problem.stop.most_iterations)});
     waiting_.erase(waiting_.begin(), end);
     std::ranges::transform(batch.tasks, queue.starts(batch).begin(),
                            [this](const FitTask& task) { return fit_start(problem_, task); });
@@ -137,6 +145,7 @@ class GpuBackend final : public Backend {
     for (; !batches_.empty() && batches_.front().done; batches_.pop_front()) {
       const Batch& batch = batches_.front();
       const std::span<const double> records = queues_.front().records(batch);
+      results.reserve(results.size() + batch.tasks.size());
       for (std::size_t fit = 0; fit < batch.tasks.size(); ++fit) {
         results.push_back(read_result(batch.tasks[fit], records.subspan(fit * record_size, record_size)));
       }

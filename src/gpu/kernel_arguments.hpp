@@ -71,6 +71,14 @@ struct TileShape {
 inline constexpr TileShape plain_tile{32, 33, 0};
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
+/// One wave would take seconds over thousands of deferred curves. Those beyond its share go to
+/// apply_quotient_rules, which has a wave and a segment's matrix for each further share.
+inline constexpr int least_deferred_share = 128;
+
+PS_FUNCTION int further_shares(const ProblemView& problem) {
+  return (problem.deferred_count - 1) / problem.deferred_share;
+}
+
 /// The tensor cores take 4 facets at a time, and give 8 sums for each symmetry, but 16 for the first.
 inline constexpr int tensor_facets = 4;
 inline constexpr int tensor_slots = 8;

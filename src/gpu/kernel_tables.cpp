@@ -91,7 +91,8 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const ProblemTables& tables = problem.tables();
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
-  const ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(image));
+  ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(image));
+  view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   std::vector<double> parameters = problem.start_parameters(0, 0);
   parameters.resize(2 * parameters.size());
   KernelArguments arguments{
@@ -128,7 +129,7 @@ KernelTables::KernelTables(const Problem& problem, Device& device, const Stream&
 
   Image image(*memory_);
   arguments_ = lay_out(problem, basis, device.variant(), image);
-  const Event uploaded = device.make_event();
+  const Event uploaded = device.make_event(Awaitable::yes);
   device.upload(stream, *memory_, image.bytes());
   device.record(stream, uploaded);
   device.wait(uploaded);

@@ -21,20 +21,26 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const double step_cost = 5 * counts.step;
 
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
-  round_ = {make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave,
-                      areas_size(view), points * counts.brightness),
-            make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points),
-            make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
-                      view.segment_count, gram_threads, gram_shared_size(view, tile),
-                      points * counts.equations / 2),
-            arguments.step_scratch == 0
-                ? make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)
-                : make_step("propose_wide_trials", 1, wave, 0, step_cost)};
+  round_ = {
+      make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave, areas_size(view),
+                points * counts.brightness),
+      make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points),
+      make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
+                view.segment_count, gram_threads, gram_shared_size(view, tile), points * counts.equations)};
+  if (const int shares = further_shares(view); shares > 0) {
+    const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();
+    round_.push_back(make_step("apply_quotient_rules", shares, wave,
+                               products_a_sweep * view.padded_column_count,
+                               view.deferred_count * curve_cost));
+  }
+  round_.push_back(arguments.step_scratch == 0
+                       ? make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)
+                       : make_step("propose_wide_trials", 1, wave, 0, step_cost));
 }
 
-double LaunchPlan::fit_cost(int steps) const {
+double LaunchPlan::fit_cost(int first, int end) const {
   double cost = 0;
-  for (int index = 0; index < steps; ++index) cost += step(index).block_cost * step(index).blocks_a_fit;
+  for (int index = first; index < end; ++index) cost += step(index).block_cost * step(index).blocks_a_fit;
   return cost;
 }
 

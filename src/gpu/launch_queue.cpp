@@ -14,10 +14,6 @@ namespace {
 /// As doubles these bytes are NaN, and as a Stage none.
 constexpr std::byte poison{0xff};
 
-// Two slices are in flight, so that the device has the next when one ends.
-constexpr double slice_seconds = 0.025;
-constexpr double slice_seconds_with_display = 0.005;
-
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 }  // namespace
@@ -29,9 +25,7 @@ LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan,
       plan_(plan),
       capacity_(capacity),
       arguments_(arguments),
-      slice_seconds_(device.info().drives_display ? slice_seconds_with_display : slice_seconds),
-      // No card is slower than one operation a cycle on each multiprocessor.
-      cost_a_second_(1e3 * device.info().clock_kilohertz * device.info().multiprocessors) {
+      pace_(device.info()) {
   const FitLayout& layout = arguments.layout;
   const std::size_t workspace_bytes = sizeof(double) * layout.workspace_size * capacity;
   memory_ = device.allocate(workspace_bytes + pinned_bytes(layout, capacity));
@@ -43,7 +37,7 @@ LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan,
 
 LaunchQueue::~LaunchQueue() {
   try {
-    device_.wait(record_event());
+    drain();
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): a failed device touches no more memory.
   }
 }
@@ -61,65 +55,112 @@ std::span<double> LaunchQueue::records(const Batch& batch) const {
           batch.tasks.size() * arguments_.layout.record_size};
 }
 
-Event LaunchQueue::record_event() {
-  if (spare_events_.empty()) spare_events_.push_back(device_.make_event());
-  Event event = std::move(spare_events_.back());
-  spare_events_.pop_back();
-  device_.record(stream_, event);
-  return event;
+void LaunchQueue::drain() {
+  const Event drained = device_.make_event(Awaitable::yes);
+  device_.record(stream_, drained);
+  device_.wait(drained);
+}
+
+LaunchQueue::Stopwatch LaunchQueue::take_stopwatch() {
+  if (spare_stopwatches_.empty()) {
+    return {.start = device_.make_event(Awaitable::no),
+            .certain_end = device_.make_event(Awaitable::no),
+            .end = device_.make_event(Awaitable::yes)};
+  }
+  Stopwatch stopwatch = std::move(spare_stopwatches_.back());
+  spare_stopwatches_.pop_back();
+  return stopwatch;
+}
+
+/// Making a sequence costs as much as forty launches, so batches of one size share it.
+const Sequence& LaunchQueue::round_for(int fits) {
+  if (fits == round_fits_) return round_;
+  std::vector<Launch> launches;
+  for (const Step& step : plan_.round()) launches.push_back(step.launch(step.blocks_a_fit * fits));
+  round_ = device_.make_sequence(launches, arguments_);
+  round_fits_ = fits;
+  return round_;
 }
 
 void LaunchQueue::begin(Batch& batch) {
-  const std::span<std::byte> results = std::as_writable_bytes(records(batch));
-  std::ranges::fill(results, poison);
-  device_.fill(stream_, address_of(arguments_.records), poison, results.size());
+  batch.round = round_for(static_cast<int>(batch.tasks.size()));
+  upload(batch);
+}
+
+void LaunchQueue::upload(Batch& batch) {
+  // The records come back in one copy, so the last of them shows whether it was made.
+  const std::span<double> results = records(batch);
+  std::ranges::fill(std::as_writable_bytes(results.last(arguments_.layout.record_size)), poison);
+  device_.fill(stream_, address_of(arguments_.records), poison, results.size_bytes());
   device_.upload(stream_, address_of(arguments_.starts), std::as_bytes(starts(batch)));
+  batch.cost = plan_.fit_cost(0, batch.step_count) * static_cast<double>(batch.tasks.size());
   batch_ = &batch;
 }
 
+/// Launches a whole iteration if the budget pays for it, and else less. Returns the cost.
+double LaunchQueue::launch_next() {
+  Batch& batch = *batch_;
+  const int end = batch.next_step + plan_.round_size();
+  const double cost = plan_.fit_cost(batch.next_step, end) * static_cast<double>(batch.tasks.size());
+  const bool at_round =
+      plan_.begins_round(batch.next_step) && batch.next_block == 0 && end <= batch.step_count;
+  if (!batch.round || !at_round || cost > pace_.budget()) return launch_part();
+  batch.round(stream_);
+  batch.next_step = end;
+  return cost;
+}
+
 /// Launches the batch's next step, or as much of it as the budget pays for. Returns the cost.
-double LaunchQueue::launch_part(double budget) {
+double LaunchQueue::launch_part() {
   Batch& batch = *batch_;
   const Step& step = plan_.step(batch.next_step);
   const int all_blocks = step.blocks_a_fit * static_cast<int>(batch.tasks.size());
   // Fewer blocks than multiprocessors would be no quicker.
-  const double affordable = std::max<double>(budget / step.block_cost, device_.info().multiprocessors);
+  const double affordable =
+      std::max<double>(pace_.budget() / step.block_cost, device_.info().multiprocessors);
   const auto blocks = static_cast<int>(std::min<double>(all_blocks - batch.next_block, affordable));
-  arguments_.first_block = batch.next_block;
-  device_.launch(stream_, step.kernel, {blocks, step.threads, step.shared_bytes}, &arguments_);
+  KernelArguments arguments = arguments_;
+  arguments.first_block = batch.next_block;
+  device_.launch(stream_, step.launch(blocks), arguments);
   batch.next_block = (batch.next_block + blocks) % all_blocks;
   if (batch.next_block == 0) ++batch.next_step;
   return blocks * step.block_cost;
 }
 
+void LaunchQueue::launch_until(int end_step, Slice& slice) {
+  while (batch_->next_step < end_step && slice.cost < 0.75 * pace_.budget()) slice.cost += launch_next();
+}
+
 void LaunchQueue::launch_slice() {
   Batch& batch = *batch_;
-  Slice slice{.batch = &batch, .start = record_event(), .end = {}};
-  const double budget = slice_seconds_ * cost_a_second_;
-  while (batch.next_step < batch.step_count && slice.cost < budget * 0.75) slice.cost += launch_part(budget);
-  slice.all_fits_ran =
-      batch.next_step <= LaunchPlan::steps_to_judge(arguments_.problem.stop.least_iterations + 1);
+  Slice slice{.batch = &batch, .stopwatch = take_stopwatch()};
+  device_.record(stream_, slice.stopwatch.start);
+  launch_until(std::min(plan_.steps_to_assemble(), batch.step_count), slice);
+  slice.certain_cost = slice.cost;
+  if (slice.certain_cost > 0) device_.record(stream_, slice.stopwatch.certain_end);
+  launch_until(batch.step_count, slice);
   slice.ends_batch = batch.next_step == batch.step_count;
   if (slice.ends_batch) {
     device_.download(stream_, std::as_writable_bytes(records(batch)), address_of(arguments_.records));
     batch_ = nullptr;
   }
-  slice.end = record_event();
+  device_.record(stream_, slice.stopwatch.end);
   slices_.push_back(std::move(slice));
 }
 
 void LaunchQueue::await_slice() {
   const Slice slice = std::move(slices_.front());
   slices_.pop_front();
-  device_.wait(slice.end);
+  const auto& [start, certain_end, end] = slice.stopwatch;
+  device_.wait(end);
   Batch& batch = *slice.batch;
-  batch.progress += slice.cost / (plan_.fit_cost(batch.step_count) * static_cast<double>(batch.tasks.size()));
+  batch.progress += slice.cost / batch.cost;
   batch.done = slice.ends_batch;
 
-  // Fits that have stopped early cost nothing, which must not pass for a faster device.
-  const double rate = slice.cost / std::max(device_.seconds_between(slice.start, slice.end), 1e-5);
-  if (rate > cost_a_second_ ? slice.all_fits_ran : !slice.ends_batch) cost_a_second_ = rate;
-  spare_events_.insert(spare_events_.end(), {slice.start, slice.end});
+  if (slice.certain_cost > 0)
+    pace_.note_certain_work(slice.certain_cost, device_.seconds_between(start, certain_end));
+  pace_.note_slice(slice.cost, device_.seconds_between(start, end));
+  spare_stopwatches_.push_back(slice.stopwatch);
 }
 
 std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> parameters) {
@@ -128,13 +169,13 @@ std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> 
   const KernelArguments usual = arguments_;
   arguments_.problem = for_evaluation(usual.problem);
   arguments_.first_parameters = as_pointer<double>(start);
-  for (begin(batch); !batch.done; await_slice()) launch_slice();
+  for (upload(batch); !batch.done; await_slice()) launch_slice();
   arguments_ = usual;
 
   std::vector<double> equations(Triangle{usual.problem.padded_column_count}.entry_count(), NAN);
   device_.download(stream_, std::as_writable_bytes(std::span(equations)),
                    address_of(usual.workspaces) + sizeof(double) * usual.layout.grams);
-  device_.wait(record_event());
+  drain();
   return equations;
 }
 

@@ -6,6 +6,7 @@
 
 #include "fit/backend.hpp"
 #include "gpu/launch_plan.hpp"
+#include "gpu/pace.hpp"
 
 namespace period_search::gpu {
 
@@ -15,14 +16,16 @@ struct Batch {
   PinnedMemory pinned;  ///< The fits' starts on their way in, followed by their records on their way out.
   int step_count = 0;
 
+  double cost = 0;
+  Sequence round = nullptr;  ///< One iteration of all the fits, if they take several.
+
   int next_step = 0;
   int next_block = 0;
   double progress = 0;  ///< The share that the device has done.
   bool done = false;
 };
 
-/// One stream with the device memory for one batch. It hands the plan to the device in slices of a set
-/// duration, which it learns from the slices before.
+/// One stream with the device memory for one batch. It hands the plan to the device in short slices.
 class LaunchQueue {
  public:
   LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, const KernelArguments& arguments,
@@ -49,17 +52,27 @@ class LaunchQueue {
   std::vector<double> evaluate(Batch& batch, std::span<const double> parameters);
 
  private:
+  struct Stopwatch {
+    Event start;
+    Event certain_end;
+    Event end;
+  };
+
   struct Slice {
     Batch* batch = nullptr;
-    Event start;
-    Event end;
+    Stopwatch stopwatch;
     double cost = 0;
-    bool all_fits_ran = false;
+    double certain_cost = 0;  ///< Of the steps in the first iteration, which no fit sits out.
     bool ends_batch = false;
   };
 
-  double launch_part(double budget);
-  Event record_event();
+  void upload(Batch& batch);
+  const Sequence& round_for(int fits);
+  void launch_until(int end_step, Slice& slice);
+  double launch_next();
+  double launch_part();
+  Stopwatch take_stopwatch();
+  void drain();
 
   Device& device_;
   Stream stream_;
@@ -70,9 +83,10 @@ class LaunchQueue {
 
   Batch* batch_ = nullptr;
   std::deque<Slice> slices_;
-  std::vector<Event> spare_events_;
-  double slice_seconds_;
-  double cost_a_second_;
+  std::vector<Stopwatch> spare_stopwatches_;
+  Sequence round_;
+  int round_fits_ = 0;
+  Pace pace_;
 };
 
 }  // namespace period_search::gpu

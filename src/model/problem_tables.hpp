@@ -48,6 +48,7 @@ struct ProblemTables {
     result.curves = place(curves.curves);
     result.deferred_curves = place(curves.deferred);
     result.deferred_count = static_cast<int>(curves.deferred.size());
+    result.deferred_share = result.deferred_count;
     result.mesh.normal = place_three(mesh.normal);
     result.mesh.flat_area = place(mesh.flat_area);
     result.mesh.basis_by_slot = place(mesh.basis_by_slot);

@@ -93,6 +93,8 @@ struct ProblemView {
   int point_count = 0;        ///< Distinct points that have a weight.
   int curve_count = 0;
   int deferred_count = 0;
+  /// The deferred curves that one team takes. The first share is treated as the equations are assembled.
+  int deferred_share = 0;
   int long_curve_count = 0;  ///< Those worth spreading over lanes.
   /// The normal equations are summed in segments of points. The cut depends on the problem alone, which
   /// fixes the order of every sum.

@@ -188,6 +188,14 @@ TEST_P(Backends, MatchTheOracleOnManyShortCurves) {
   expect_equations(with_curves(lengths, ",degree=4,rows=4"));
 }
 
+// No such curve lies within a tile, and a GPU's wave takes 128 of them.
+TEST_P(Backends, MatchTheOracleOnMoreLongCurvesThanOneWaveTakes) {
+  for (const int curves : {128, 129, 259}) {
+    SCOPED_TRACE(curves);
+    expect_equations(with_curves(std::vector(curves, 65), ",degree=1,rows=2"));
+  }
+}
+
 TEST_P(Backends, CountRepeatedRowsAndCurvesWithoutWeight) {
   Workunit workunit = with_curves({50, -20, 10});
   for (Lightcurve& curve : workunit.curves) {

@@ -43,6 +43,11 @@ TEST(DriverInterface, AgreesWithCudaHeader) {
   EXPECT_EQ(cuda_major_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   EXPECT_EQ(cuda_minor_attribute, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   EXPECT_EQ(cuda_dynamic_shared_attribute, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  EXPECT_EQ(sizeof(KernelNode), sizeof(CUDA_KERNEL_NODE_PARAMS_v2));
+  EXPECT_EQ(offsetof(KernelNode, blocks), offsetof(CUDA_KERNEL_NODE_PARAMS_v2, gridDimX));
+  EXPECT_EQ(offsetof(KernelNode, threads), offsetof(CUDA_KERNEL_NODE_PARAMS_v2, blockDimX));
+  EXPECT_EQ(offsetof(KernelNode, shared_bytes), offsetof(CUDA_KERNEL_NODE_PARAMS_v2, sharedMemBytes));
+  EXPECT_EQ(offsetof(KernelNode, parameters), offsetof(CUDA_KERNEL_NODE_PARAMS_v2, kernelParams));
   EXPECT_EQ(blocking_context_flag, CU_CTX_SCHED_BLOCKING_SYNC);
   EXPECT_EQ(non_blocking_stream_flag, CU_STREAM_NON_BLOCKING);
   EXPECT_EQ(blocking_event_flag, CU_EVENT_BLOCKING_SYNC);

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "stand_in/machine.hpp"
 
@@ -59,6 +60,15 @@ int shared_memory_limit(const Card& card) {
   return (capability >= 70 ? 64 : 48) * 1024;
 }
 
+struct GraphNode {
+  stand_in::Kernel* kernel = nullptr;
+  LaunchShape shape;
+  KernelArguments arguments;
+};
+/// Only chains. A node's handle is its number, counted from 1.
+using Graph = std::vector<GraphNode>;
+
+Graph& as_graph(Handle handle) { return *static_cast<Graph*>(handle); }
 stand_in::Stream& as_stream(Handle handle) { return *static_cast<stand_in::Stream*>(handle); }
 stand_in::Event& as_event(Handle handle) { return *static_cast<stand_in::Event*>(handle); }
 
@@ -196,6 +206,37 @@ Status launch(Handle kernel, unsigned blocks, unsigned /*y*/, unsigned /*z*/, un
                           static_cast<int>(shared_bytes)};
   return in_context([=] {
     machine.launch(*static_cast<stand_in::Kernel*>(kernel), shape, *parameters, as_stream(stream));
+  });
+}
+
+Status create_graph(Handle* graph, unsigned /*flags*/) {
+  return in_context([=] { *graph = new Graph; });
+}
+Status destroy_graph(Handle graph) {
+  return guarded([=] { delete &as_graph(graph); });
+}
+Status add_kernel_node(Handle* handle, Handle graph, const Handle* before, std::size_t count,
+                       const KernelNode* node) {
+  return in_context([=] {
+    Graph& nodes = as_graph(graph);
+    const bool chained =
+        nodes.empty() ? count == 0 : count == 1 && reinterpret_cast<Address>(*before) == nodes.size();
+    if (!chained) throw Failure{Status::invalid_value};
+    nodes.push_back({static_cast<stand_in::Kernel*>(node->kernel),
+                     {node->blocks[0], node->threads[0], node->shared_bytes},
+                     *static_cast<const KernelArguments*>(*node->parameters)});
+    *handle = reinterpret_cast<Handle>(nodes.size());
+  });
+}
+Status instantiate_graph(Handle* instance, Handle graph, unsigned long long /*flags*/) {
+  return in_context([=] { *instance = new Graph(as_graph(graph)); });
+}
+Status destroy_graph_instance(Handle instance) { return destroy_graph(instance); }
+Status launch_graph(Handle instance, Handle stream) {
+  return in_context([=] {
+    for (const GraphNode& node : as_graph(instance)) {
+      machine.launch(*node.kernel, node.shape, &node.arguments, as_stream(stream));
+    }
   });
 }
 

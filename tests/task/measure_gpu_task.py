@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from boinc_harness import Client, Project
-from slot import PROGRAM, ROOT, compare, cpu_seconds, stretched
+from slot import PROGRAM, ROOT, compare, cpu_seconds
 
 
 def under_the_client(file):
@@ -56,6 +56,11 @@ def check_costs(text):
     return 100 * reruns / fits, derivatives_ms / seconds / 10, winners_ms / seconds / 10
 
 
+def with_finer_grid(text, factor):
+    first, step, rest = text.split(maxsplit=2)
+    return b"%s %r %s" % (first, float(step) / factor, rest)
+
+
 def card_megabytes():
     query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
     return sum(map(int, subprocess.check_output(query).split())) * 2**20 / 1e6
@@ -79,7 +84,7 @@ def main():
     print(f"; at most {sum(costs):.1f}% of the search")
 
     idle = card_megabytes()
-    log, (core, busy) = by_hand(stretched(text, 20), steady_load)
+    log, (core, busy) = by_hand(with_finer_grid(text, 20), steady_load)
     print(
         f"A task 20 times as long: {core:.1f}% of a core; {busy - idle:.0f} MB on the card with the context"
     )

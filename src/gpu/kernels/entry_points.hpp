@@ -49,6 +49,15 @@ PS_KERNEL(gram_threads, 2) void accumulate_wide_normal_equations(const KernelArg
   accumulate_gram<PointNumber, wide>(arguments, block_of(arguments));
 }
 
+PS_KERNEL(vendor::wave_width, 16) void apply_quotient_rules(const KernelArguments arguments) {
+  const ProblemView& problem = arguments.problem;
+  const Fit fit = arguments.fit(block_of(arguments) / further_shares(problem));
+  if (fit.state->stage != Stage::equations) return;
+  const int share = 1 + block_of(arguments) % further_shares(problem);
+  double* matrix = &fit.grams[share * Triangle{problem.padded_column_count}.entry_count()];
+  apply_quotient_rule<Wave>(problem, fit, share, matrix, shared_scratch());
+}
+
 PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {
   propose_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }

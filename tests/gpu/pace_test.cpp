@@ -1,0 +1,119 @@
+// The launch queue on a card that only keeps time.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "gpu/kernel_tables.hpp"
+#include "gpu/launch_queue.hpp"
+#include "search/simulation.hpp"
+
+namespace period_search::gpu {
+namespace {
+
+class ClockCard final : public Device {
+ public:
+  explicit ClockCard(bool drives_display) {
+    info_.multiprocessors = 4;
+    info_.wave_width = 32;
+    info_.clock_kilohertz = 1'000'000;
+    info_.drives_display = drives_display;
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] Variant variant() const override { return Variant::fp64; }
+  Kernel kernel(const char* /*name*/, int /*shared_bytes*/) override { return &kernels_.emplace_back(); }
+  DeviceMemory allocate(std::size_t /*bytes*/) override { return std::make_shared<Address>(); }
+  PinnedMemory allocate_pinned(std::size_t bytes) override {
+    const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
+    return {memory, memory->data()};
+  }
+  Stream make_stream() override { return {}; }
+  Event make_event(Awaitable /*awaitable*/) override { return std::make_shared<double>(); }
+  Sequence make_sequence(const std::vector<Launch>& launches, const KernelArguments& arguments) override {
+    return [this, launches, arguments](const Stream& stream) {
+      for (const Launch& next : launches) launch(stream, next, arguments);
+    };
+  }
+  void upload(const Stream& /*stream*/, Address /*to*/, std::span<const std::byte> /*from*/) override {}
+  void download(const Stream& /*stream*/, std::span<std::byte> /*to*/, Address /*from*/) override {}
+  void fill(const Stream& /*stream*/, Address /*to*/, std::byte /*value*/, std::size_t /*bytes*/) override {}
+  void launch(const Stream& /*stream*/, const Launch& launch, const KernelArguments& arguments) override {
+    now += seconds_for(launch, arguments.first_block);
+  }
+  void record(const Stream& /*stream*/, const Event& event) override { time_of(event) = now; }
+  void wait(const Event& /*event*/) override {}
+  double seconds_between(const Event& start, const Event& end) override {
+    return time_of(end) - time_of(start);
+  }
+
+  std::function<double(const Launch&, int first_block)> seconds_for;
+  double now = 0;
+
+ private:
+  static double& time_of(const Event& event) { return *static_cast<double*>(event.get()); }
+
+  DeviceInfo info_;
+  std::deque<int> kernels_;
+};
+
+/// The seconds of each slice of one batch. `speed` is the operations a second in an iteration.
+std::vector<double> slices(int fits, bool drives_display, const std::function<double(int)>& speed) {
+  const Problem problem(simulate_workunit("points=20000"));
+  ClockCard card(drives_display);
+  const KernelTables tables(problem, card, {});
+  const LaunchPlan plan(problem, card, tables.arguments());
+  LaunchQueue queue(card, {}, plan, tables.arguments(), fits);
+  int step = -1;
+  card.seconds_for = [&](const Launch& launch, int first_block) {
+    if (first_block == 0) ++step;
+    EXPECT_EQ(launch.kernel, plan.step(step).kernel);
+    return launch.shape.blocks * plan.step(step).block_cost / speed((step - 1) / plan.round_size());
+  };
+
+  Batch batch{.tasks = std::vector<FitTask>(fits),
+              .pinned = card.allocate_pinned(LaunchQueue::pinned_bytes(tables.arguments().layout, fits)),
+              .step_count = plan.steps_to_judge(50)};
+  std::vector<double> seconds;
+  for (queue.begin(batch); !batch.done; queue.await_slice()) {
+    const double start = card.now;
+    queue.launch_slice();
+    seconds.push_back(card.now - start);
+  }
+  EXPECT_EQ(step + 1, batch.step_count);
+  EXPECT_NEAR(batch.progress, 1, 1e-9);
+  return seconds;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at(values.size() / 2);
+}
+
+TEST(Pace, SlicesTakeAbout50MillisecondsOr10WithADisplay) {
+  for (const double speed : {5e9, 5e10, 5e11}) {
+    for (const auto& [display, aim] : {std::pair{false, 0.05}, std::pair{true, 0.01}}) {
+      SCOPED_TRACE(testing::Message() << speed << ", " << aim);
+      const std::vector<double> seconds = slices(40, display, [=](int) { return speed; });
+      EXPECT_GT(median(seconds), aim / 2);
+      EXPECT_LT(std::ranges::max(seconds), 2 * aim);
+    }
+  }
+}
+
+TEST(Pace, IterationsThatFitsSitOutDoNotPassForSpeed) {
+  const auto speed = [](int iteration) { return iteration % 10 > 2 ? 1e15 : 1e10; };
+  EXPECT_LT(std::ranges::max(slices(40, false, speed)), 0.1);
+}
+
+TEST(Pace, SlicesShrinkWhenAnotherTaskTakesMostOfTheCard) {
+  const auto speed = [](int iteration) { return iteration < 5 ? 1e11 : 1e10; };
+  EXPECT_LT(median(slices(40, false, speed)), 0.1);
+}
+
+}  // namespace
+}  // namespace period_search::gpu
