@@ -166,9 +166,7 @@ int common_point_count(const std::vector<Coverage>& coverages) {
 }  // namespace
 
 bool has_fit(const ResultLine& line) {
-  constexpr double rms_of_failure = 1e40;
-  return line.period > 0 && std::isfinite(1 / line.period) && line.rms < rms_of_failure &&
-         line.chi_square >= 0;
+  return line.period > 0 && std::isfinite(1 / line.period) && line.rms < failed_rms && line.chi_square >= 0;
 }
 
 Periodogram join_results(const std::vector<NamedResult>& results) {

@@ -2,6 +2,9 @@
 
 namespace period_search {
 
+/// The rms of a line on which no fit succeeds. A fit must be below it to win.
+inline constexpr double failed_rms = 1e40;
+
 /// The six columns of a result file's line. The writer rounds them, and changes nothing else.
 struct ResultLine {
   double period = 0;  ///< Hours.

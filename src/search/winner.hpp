@@ -7,9 +7,6 @@
 
 namespace period_search {
 
-/// The rms of a line on which no fit succeeds. A fit must be below it to win.
-inline constexpr double failed_rms = 1e40;
-
 /// The best of the fits that it is offered. It keeps its storage from line to line.
 struct Winner {
   FitTask task;
