@@ -39,9 +39,10 @@ class GpuBackend final : public Backend {
         first_stream_(device_->make_stream()),
         tables_(problem_, *device_, first_stream_),
         plan_(problem_, *device_, tables_.arguments()),
+        pace_(device_->info()),
         capacity_(batch_capacity(problem_, tables_.arguments(), device_->info())) {
     for (int index = 0; index < queue_count; ++index) {
-      queues_.emplace_back(*device_, index == 0 ? first_stream_ : device_->make_stream(), plan_,
+      queues_.emplace_back(*device_, index == 0 ? first_stream_ : device_->make_stream(), plan_, pace_,
                            tables_.arguments(), capacity_);
     }
   }
@@ -159,6 +160,7 @@ class GpuBackend final : public Backend {
   Stream first_stream_;
   KernelTables tables_;
   LaunchPlan plan_;
+  Pace pace_;  ///< One for all the queues, since they take turns and should end together.
   int capacity_;
 
   std::deque<FitTask> waiting_;

@@ -18,14 +18,14 @@ Address address_of(const void* pointer) { return reinterpret_cast<Address>(point
 
 }  // namespace
 
-LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan,
+LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, Pace& pace,
                          const KernelArguments& arguments, int capacity)
     : device_(device),
       stream_(std::move(stream)),
       plan_(plan),
+      pace_(pace),
       capacity_(capacity),
-      arguments_(arguments),
-      pace_(device.info()) {
+      arguments_(arguments) {
   const FitLayout& layout = arguments.layout;
   const std::size_t workspace_bytes = sizeof(double) * layout.workspace_size * capacity;
   memory_ = device.allocate(workspace_bytes + pinned_bytes(layout, capacity));

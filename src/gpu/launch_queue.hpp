@@ -28,8 +28,8 @@ struct Batch {
 /// One stream with the device memory for one batch. It hands the plan to the device in short slices.
 class LaunchQueue {
  public:
-  LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, const KernelArguments& arguments,
-              int capacity);
+  LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, Pace& pace,
+              const KernelArguments& arguments, int capacity);
   LaunchQueue(const LaunchQueue&) = delete;
   LaunchQueue(LaunchQueue&&) = delete;
   LaunchQueue& operator=(const LaunchQueue&) = delete;
@@ -77,6 +77,7 @@ class LaunchQueue {
   Device& device_;
   Stream stream_;
   const LaunchPlan& plan_;
+  Pace& pace_;
   int capacity_;
   DeviceMemory memory_;
   KernelArguments arguments_;
@@ -86,7 +87,6 @@ class LaunchQueue {
   std::vector<Stopwatch> spare_stopwatches_;
   Sequence round_;
   int round_fits_ = 0;
-  Pace pace_;
 };
 
 }  // namespace period_search::gpu

@@ -67,7 +67,8 @@ std::vector<double> slices(int fits, bool drives_display, const std::function<do
   ClockCard card(drives_display);
   const KernelTables tables(problem, card, {});
   const LaunchPlan plan(problem, card, tables.arguments());
-  LaunchQueue queue(card, {}, plan, tables.arguments(), fits);
+  Pace pace(card.info());
+  LaunchQueue queue(card, {}, plan, pace, tables.arguments(), fits);
   int step = -1;
   card.seconds_for = [&](const Launch& launch, int first_block) {
     if (first_block == 0) ++step;
