@@ -318,6 +318,22 @@ TEST_F(Installer, NamesAMalformedFileAndItsLine) {
   expect_no_install("<app_info>");
 }
 
+TEST_F(Installer, UndoesAnInstallationRecordedInFormat1) {
+  write("period_search", "release 1.0.0");
+  write("app_info.xml", app_info_of("period_search", version(10222)));
+  write("app_config.xml", "<app_config/>");
+  write("app_config.xml.before_period_search", "<app_config><!-- mine --></app_config>");
+  write(
+      "period_search_install.xml",
+      R"(<period_search_install format="1" version="1.0.0"><backup of="app_config.xml" /></period_search_install>)");
+  EXPECT_THAT(status({data}), HasSubstr("version 1.0.0"));
+  run_uninstall();
+  EXPECT_EQ(read("app_config.xml"), "<app_config><!-- mine --></app_config>");
+  for (const char* name : {"period_search", "app_info.xml", "period_search_install.xml"}) {
+    EXPECT_FALSE(fs::exists(project / name)) << name;
+  }
+}
+
 TEST_F(Installer, RefusesARecordFromALaterVersion) {
   write("period_search_install.xml", "<period_search_install format='2' version='9.0'/>");
   expect_no_install("9.0 or later");

@@ -8,7 +8,7 @@ import time
 import unittest
 
 from boinc_harness import ACCOUNT_KEY, wait_until
-from slot import Slot, cpu_seconds, stretched, uninterrupted, workunit
+from slot import ROOT, Slot, compare, cpu_seconds, stretched, uninterrupted, workunit
 
 SHORT = workunit("few_points", iterations=3)
 ENDLESS = stretched(workunit("few_points"), 500)
@@ -175,3 +175,10 @@ class Disk(unittest.TestCase):
         self.assertEqual(slot.run(*CPU), 0)
         self.assertEqual(slot.output.read_bytes(), uninterrupted(slot.input.read_bytes()))
         self.assertIn("for other input", slot.log())
+
+    def test_a_checkpoint_that_release_1_0_0_wrote_is_resumed(self):
+        slot = Slot(self, workunit("few_points"))
+        slot.checkpoint.write_bytes((ROOT / "tests/task/few_points.version_1.checkpoint").read_bytes())
+        self.assertEqual(slot.run(*CPU), 0)
+        self.assertRegex(slot.log(), r"Resuming after [12]\d periods")
+        compare(slot.output.read_bytes(), ROOT / "data/few_points.out")
