@@ -103,8 +103,8 @@ class GpuBackend final : public Backend {
     return fits;
   }
 
-  /// Batches are full while the caller has more fits to come. The last fits are cut into equal batches, as
-  /// many for each queue, so that all end together.
+  /// While the caller has more fits to come, batches are full, and so share a Sequence. The last fits are cut
+  /// into equal batches, as many for each queue, so that all end together.
   std::size_t next_batch_size() {
     if (open_fits() >= appetite() && std::ssize(waiting_) >= capacity_) return capacity_;
     if (batches_left_in_round_ == 0) {
