@@ -128,7 +128,7 @@ double LaunchQueue::launch_part() {
 }
 
 void LaunchQueue::launch_until(int end_step, Slice& slice) {
-  while (batch_->next_step < end_step && slice.cost < 0.75 * pace_.budget()) slice.cost += launch_next();
+  while (batch_->next_step < end_step && slice.cost <= 0.75 * pace_.budget()) slice.cost += launch_next();
 }
 
 void LaunchQueue::launch_slice() {

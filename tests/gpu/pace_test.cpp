@@ -15,14 +15,17 @@
 namespace period_search::gpu {
 namespace {
 
+DeviceInfo small_card() {
+  DeviceInfo info;
+  info.multiprocessors = 4;
+  info.wave_width = 32;
+  info.clock_kilohertz = 1'000'000;
+  return info;
+}
+
 class ClockCard final : public Device {
  public:
-  explicit ClockCard(bool drives_display) {
-    info_.multiprocessors = 4;
-    info_.wave_width = 32;
-    info_.clock_kilohertz = 1'000'000;
-    info_.drives_display = drives_display;
-  }
+  explicit ClockCard(DeviceInfo info) : info_(std::move(info)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] Variant variant() const override { return Variant::fp64; }
@@ -62,9 +65,10 @@ class ClockCard final : public Device {
 };
 
 /// The seconds of each slice of one batch. `speed` is the operations a second in an iteration.
-std::vector<double> slices(int fits, bool drives_display, const std::function<double(int)>& speed) {
+std::vector<double> slices(const DeviceInfo& info, const std::function<double(int)>& speed) {
+  constexpr int fits = 40;
   const Problem problem(simulate_workunit("points=20000"));
-  ClockCard card(drives_display);
+  ClockCard card(info);
   const KernelTables tables(problem, card, {});
   const LaunchPlan plan(problem, card, tables.arguments());
   Pace pace(card.info());
@@ -99,21 +103,29 @@ TEST(Pace, SlicesTakeAbout50MillisecondsOr10WithADisplay) {
   for (const double speed : {5e9, 5e10, 5e11}) {
     for (const auto& [display, aim] : {std::pair{false, 0.05}, std::pair{true, 0.01}}) {
       SCOPED_TRACE(testing::Message() << speed << ", " << aim);
-      const std::vector<double> seconds = slices(40, display, [=](int) { return speed; });
+      DeviceInfo info = small_card();
+      info.drives_display = display;
+      const std::vector<double> seconds = slices(info, [=](int) { return speed; });
       EXPECT_GT(median(seconds), aim / 2);
       EXPECT_LT(std::ranges::max(seconds), 2 * aim);
     }
   }
 }
 
+TEST(Pace, NeedsNoClockRateFromTheDriver) {
+  DeviceInfo info = small_card();
+  info.clock_kilohertz = 0;
+  EXPECT_GT(median(slices(info, [](int) { return 1e10; })), 0.025);
+}
+
 TEST(Pace, IterationsThatFitsSitOutDoNotPassForSpeed) {
   const auto speed = [](int iteration) { return iteration % 10 > 2 ? 1e15 : 1e10; };
-  EXPECT_LT(std::ranges::max(slices(40, false, speed)), 0.1);
+  EXPECT_LT(std::ranges::max(slices(small_card(), speed)), 0.1);
 }
 
 TEST(Pace, SlicesShrinkWhenAnotherTaskTakesMostOfTheCard) {
   const auto speed = [](int iteration) { return iteration < 5 ? 1e11 : 1e10; };
-  EXPECT_LT(median(slices(40, false, speed)), 0.1);
+  EXPECT_LT(median(slices(small_card(), speed)), 0.1);
 }
 
 }  // namespace
