@@ -152,7 +152,7 @@ double CpuCheck::rounding_allowance(const Winner& winner, double rms) {
   const std::size_t rate = problem_.coefficient_count() + rotation_rate;
   double allowance = 0;
   for (int probe = 0; probe < 4; ++probe) {
-    std::vector<double> moved = winner.parameters;
+    std::vector<double> moved(winner.parameters.begin(), winner.parameters.end());
     for (double& parameter : moved) parameter *= 1 + 6e-11 * draw(random);
     moved[rate] = winner.parameters[rate];  // Every variant holds it in a true double.
     const double moved_rms = cpu_->evaluate(moved, winner.task.convexity_weight, Derivatives::skip).rms;

@@ -104,6 +104,10 @@ void LineStream::run_fits() {
   for (const FitResult& fit : backend_->advance()) collect(fit);
   if (!best_is_checked_) recompute(best_);
   best_is_checked_ = true;
+  if (winner_.exists()) {
+    kept_parameters_ = std::vector(winner_.parameters.begin(), winner_.parameters.end());
+    winner_.parameters = kept_parameters_;
+  }
 }
 
 void LineStream::collect(const FitResult& fit) {
@@ -136,7 +140,7 @@ void LineStream::close_line(const FitTask& task) {
     } else if (winner_.task.convexity_weight != best_.task.convexity_weight || winner_.rms < best_.rms) {
       // Each weight has a best line of its own: a weaker one fits better, and would hide the result's.
       if (!best_is_checked_ && winner_.task.convexity_weight != best_.task.convexity_weight) recompute(best_);
-      std::swap(best_, winner_);
+      best_ = winner_;
       best_is_checked_ = false;
     }
   }

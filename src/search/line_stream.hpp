@@ -78,9 +78,10 @@ class LineStream {
   // The line whose fits are coming in.
   int fits_collected_ = 0;
   Winner winner_;
+  std::vector<double> kept_parameters_;  ///< The winner's, from one call of the back end to the next.
   std::array<std::uint64_t, start_pole_count> digests_{};
 
-  Winner best_;
+  Winner best_;  ///< It is checked before the next call of the back end, which ends its parameters.
   bool best_is_checked_ = true;
   std::vector<ResultLine> held_;  ///< Collected lines that wait for a check.
   CheckTally tally_;

@@ -12,7 +12,7 @@ void Winner::offer(const FitResult& fit) {
   task = fit.task;
   rms = fit.rms;
   dark_area = fit.dark_area;
-  parameters.assign(fit.parameters.begin(), fit.parameters.end());
+  parameters = fit.parameters;
 }
 
 ResultLine Winner::result_line(int point_count) const {
@@ -20,7 +20,7 @@ ResultLine Winner::result_line(int point_count) const {
   if (!exists()) return line;
 
   constexpr double degrees = 180 / std::numbers::pi;
-  const auto globals = std::span(parameters).last(global_count);
+  const auto globals = parameters.last(global_count);
   line.period = 24 * 2 * std::numbers::pi / globals[rotation_rate];
   line.dark_area = std::isnan(dark_area) ? 1.0 : dark_area;
   line.latitude = 90 - globals[pole_colatitude] * degrees;

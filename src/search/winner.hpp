@@ -1,18 +1,18 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "fit/backend.hpp"
 #include "formats/result_line.hpp"
 
 namespace period_search {
 
-/// The best of the fits that it is offered. It keeps its storage from line to line.
+/// The best of the fits that it is offered.
 struct Winner {
   FitTask task;
   double rms = failed_rms;
   double dark_area = 0;
-  std::vector<double> parameters;
+  std::span<const double> parameters;  ///< In the back end's memory, as for a FitResult.
 
   /// The lowest rms wins, the earliest on a tie, and NaN never.
   void offer(const FitResult& fit);

@@ -136,13 +136,14 @@ TEST(Winners, MayDifferByRoundingOnlyWhereTheyAreIllConditioned) {
   const Problem problem = problem_of(2);
   const auto cpu = make_cpu_backend(problem, 1);
   CpuCheck check(problem, "", 0);
-  Winner winner{.task = {0, 4, 1}, .parameters = problem.start_parameters(0, 4)};
+  std::vector<double> parameters = problem.start_parameters(0, 4);
+  Winner winner{.task = {0, 4, 1}, .parameters = parameters};
   const auto rms = [&] { return cpu->evaluate(winner.parameters, 1, Derivatives::skip).rms; };
   winner.rms = rms() * (1 + 1e-5);
   EXPECT_THROW(check.check_winner(winner), CheckError);
 
   // 1 + a·exp(−α/d) cancels to a part in 10⁸.
-  const auto globals = std::span(winner.parameters).last(global_count);
+  const auto globals = std::span(parameters).last(global_count);
   globals[opposition_amplitude] = -1 + 1e-8;
   globals[opposition_width] = 1e8;
   globals[phase_slope] = 0;
