@@ -13,6 +13,8 @@ namespace {
 
 /// As doubles these bytes are NaN, and as a Stage none.
 constexpr std::byte poison{0xff};
+/// In iterations. A small task would otherwise call the driver 5,000 times a second.
+constexpr int long_sequence = 16;
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
@@ -72,18 +74,24 @@ LaunchQueue::Stopwatch LaunchQueue::take_stopwatch() {
   return stopwatch;
 }
 
-/// Making a sequence costs as much as forty launches, so batches of one size share it.
-const Sequence& LaunchQueue::round_for(int fits) {
-  if (fits == round_fits_) return round_;
+const Sequence& LaunchQueue::sequence(int rounds) {
+  Sequence& made = sequences_[rounds];
+  if (made) return made;
   std::vector<Launch> launches;
-  for (const Step& step : plan_.round()) launches.push_back(step.launch(step.blocks_a_fit * fits));
-  round_ = device_.make_sequence(launches, arguments_);
-  round_fits_ = fits;
-  return round_;
+  for (int round = 0; round < rounds; ++round) {
+    for (const Step& step : plan_.round())
+      launches.push_back(step.launch(step.blocks_a_fit * sequence_fits_));
+  }
+  return made = device_.make_sequence(launches, arguments_);
 }
 
 void LaunchQueue::begin(Batch& batch) {
-  batch.round = round_for(static_cast<int>(batch.tasks.size()));
+  // Making a sequence costs ten times its launches. So batches of one size share them, and a long one is
+  // made only for a size that recurs.
+  const auto fits = static_cast<int>(batch.tasks.size());
+  const bool recurs = std::exchange(sequence_fits_, fits) == fits;
+  if (!recurs) sequences_.clear();
+  batch.longest_sequence = recurs ? long_sequence : 1;
   upload(batch);
 }
 
@@ -97,17 +105,20 @@ void LaunchQueue::upload(Batch& batch) {
   batch_ = &batch;
 }
 
-/// Launches a whole iteration if the budget pays for it, and else less. Returns the cost.
-double LaunchQueue::launch_next() {
+/// Launches whole iterations if the budget pays for them, and else less. Returns the cost.
+double LaunchQueue::launch_next(int end_step) {
   Batch& batch = *batch_;
-  const int end = batch.next_step + plan_.round_size();
-  const double cost = plan_.fit_cost(batch.next_step, end) * static_cast<double>(batch.tasks.size());
-  const bool at_round =
-      plan_.begins_round(batch.next_step) && batch.next_block == 0 && end <= batch.step_count;
-  if (!batch.round || !at_round || cost > pace_.budget()) return launch_part();
-  batch.round(stream_);
-  batch.next_step = end;
-  return cost;
+  if (!plan_.begins_round(batch.next_step) || batch.next_block != 0) return launch_part();
+  for (const int rounds : {long_sequence, 1}) {
+    const int end = batch.next_step + rounds * plan_.round_size();
+    if (rounds > batch.longest_sequence || end > end_step) continue;
+    const double cost = plan_.fit_cost(batch.next_step, end) * static_cast<double>(batch.tasks.size());
+    if (cost > pace_.budget()) continue;
+    sequence(rounds)(stream_);
+    batch.next_step = end;
+    return cost;
+  }
+  return launch_part();
 }
 
 /// Launches the batch's next step, or as much of it as the budget pays for. Returns the cost.
@@ -128,7 +139,9 @@ double LaunchQueue::launch_part() {
 }
 
 void LaunchQueue::launch_until(int end_step, Slice& slice) {
-  while (batch_->next_step < end_step && slice.cost <= 0.75 * pace_.budget()) slice.cost += launch_next();
+  while (batch_->next_step < end_step && slice.cost <= 0.75 * pace_.budget()) {
+    slice.cost += launch_next(end_step);
+  }
 }
 
 void LaunchQueue::launch_slice() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Batch {
   int step_count = 0;
 
   double cost = 0;
-  Sequence round = nullptr;  ///< One iteration of all the fits, if they take several.
+  int longest_sequence = 0;  ///< The most iterations that one Sequence may launch.
 
   int next_step = 0;
   int next_block = 0;
@@ -67,9 +68,9 @@ class LaunchQueue {
   };
 
   void upload(Batch& batch);
-  const Sequence& round_for(int fits);
+  const Sequence& sequence(int rounds);
   void launch_until(int end_step, Slice& slice);
-  double launch_next();
+  double launch_next(int end_step);
   double launch_part();
   Stopwatch take_stopwatch();
   void drain();
@@ -85,8 +86,8 @@ class LaunchQueue {
   Batch* batch_ = nullptr;
   std::deque<Slice> slices_;
   std::vector<Stopwatch> spare_stopwatches_;
-  Sequence round_;
-  int round_fits_ = 0;
+  std::map<int, Sequence> sequences_;  ///< By their number of iterations.
+  int sequence_fits_ = 0;
 };
 
 }  // namespace period_search::gpu

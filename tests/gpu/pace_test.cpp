@@ -39,6 +39,7 @@ class ClockCard final : public Device {
   Event make_event(Awaitable /*awaitable*/) override { return std::make_shared<double>(); }
   Sequence make_sequence(const std::vector<Launch>& launches, const KernelArguments& arguments) override {
     return [this, launches, arguments](const Stream& stream) {
+      ++sequences_launched;
       for (const Launch& next : launches) launch(stream, next, arguments);
     };
   }
@@ -56,6 +57,7 @@ class ClockCard final : public Device {
 
   std::function<double(const Launch&, int first_block)> seconds_for;
   double now = 0;
+  int sequences_launched = 0;
 
  private:
   static double& time_of(const Event& event) { return *static_cast<double*>(event.get()); }
@@ -64,34 +66,45 @@ class ClockCard final : public Device {
   std::deque<int> kernels_;
 };
 
-/// The seconds of each slice of one batch. `speed` is the operations a second in an iteration.
-std::vector<double> slices(const DeviceInfo& info, const std::function<double(int)>& speed) {
-  constexpr int fits = 40;
+/// The seconds of each slice of some batches. `speed` is the operations a second in an iteration.
+std::vector<double> slices(ClockCard& card, const std::function<double(int)>& speed,
+                           const std::vector<int>& batch_sizes) {
+  const int capacity = std::ranges::max(batch_sizes);
   const Problem problem(simulate_workunit("points=20000"));
-  ClockCard card(info);
   const KernelTables tables(problem, card, {});
   const LaunchPlan plan(problem, card, tables.arguments());
   Pace pace(card.info());
-  LaunchQueue queue(card, {}, plan, pace, tables.arguments(), fits);
+  LaunchQueue queue(card, {}, plan, pace, tables.arguments(), capacity);
   int step = -1;
+  double cost = 0;
   card.seconds_for = [&](const Launch& launch, int first_block) {
     if (first_block == 0) ++step;
     EXPECT_EQ(launch.kernel, plan.step(step).kernel);
+    cost += launch.shape.blocks * plan.step(step).block_cost;
     return launch.shape.blocks * plan.step(step).block_cost / speed((step - 1) / plan.round_size());
   };
 
-  Batch batch{.tasks = std::vector<FitTask>(fits),
-              .pinned = card.allocate_pinned(LaunchQueue::pinned_bytes(tables.arguments().layout, fits)),
-              .step_count = plan.steps_to_judge(50)};
   std::vector<double> seconds;
-  for (queue.begin(batch); !batch.done; queue.await_slice()) {
-    const double start = card.now;
-    queue.launch_slice();
-    seconds.push_back(card.now - start);
+  for (const int fits : batch_sizes) {
+    Batch batch{
+        .tasks = std::vector<FitTask>(fits),
+        .pinned = card.allocate_pinned(LaunchQueue::pinned_bytes(tables.arguments().layout, capacity)),
+        .step_count = plan.steps_to_judge(50)};
+    for (queue.begin(batch); !batch.done; queue.await_slice()) {
+      const double start = card.now;
+      queue.launch_slice();
+      seconds.push_back(card.now - start);
+    }
+    EXPECT_EQ(std::exchange(step, -1) + 1, batch.step_count);
+    EXPECT_NEAR(std::exchange(cost, 0) / batch.cost, 1, 1e-9);
+    EXPECT_NEAR(batch.progress, 1, 1e-9);
   }
-  EXPECT_EQ(step + 1, batch.step_count);
-  EXPECT_NEAR(batch.progress, 1, 1e-9);
   return seconds;
+}
+
+std::vector<double> slices(const DeviceInfo& info, const std::function<double(int)>& speed) {
+  ClockCard card(info);
+  return slices(card, speed, {40, 40});
 }
 
 double median(std::vector<double> values) {
@@ -100,7 +113,7 @@ double median(std::vector<double> values) {
 }
 
 TEST(Pace, SlicesTakeAbout50MillisecondsOr10WithADisplay) {
-  for (const double speed : {5e9, 5e10, 5e11}) {
+  for (const double speed : {5e9, 5e10, 5e11, 2e12}) {
     for (const auto& [display, aim] : {std::pair{false, 0.05}, std::pair{true, 0.01}}) {
       SCOPED_TRACE(testing::Message() << speed << ", " << aim);
       DeviceInfo info = small_card();
@@ -126,6 +139,17 @@ TEST(Pace, IterationsThatFitsSitOutDoNotPassForSpeed) {
 TEST(Pace, SlicesShrinkWhenAnotherTaskTakesMostOfTheCard) {
   const auto speed = [](int iteration) { return iteration < 5 ? 1e11 : 1e10; };
   EXPECT_LT(median(slices(small_card(), speed)), 0.1);
+}
+
+TEST(Sequences, GrowLongOnlyWhileABatchSizeRecurs) {
+  const auto sequences_launched = [](const std::vector<int>& batch_sizes) {
+    ClockCard card(small_card());
+    slices(card, [](int) { return 1e14; }, batch_sizes);
+    return card.sequences_launched;
+  };
+  const int first = sequences_launched({40});
+  EXPECT_EQ(sequences_launched({40, 40}) - first, 5);  // 1 + 3 × 16 + 1 iterations.
+  EXPECT_EQ(sequences_launched({40, 40, 30}) - first, 5 + 50);
 }
 
 }  // namespace
