@@ -17,7 +17,9 @@ namespace {
 
 constexpr int lines_per_gpu_rerun = 8;
 constexpr int lines_per_cpu_rerun = 32;
-constexpr int lines_per_recomputed_winner = 64;
+
+// The smallest tasks finish their lines so fast that one winner in 64 would tax the host.
+int lines_per_recomputed_winner(int point_count) { return std::max(64, 40'000 / (point_count + 100)); }
 
 // A sample of a short task would be next to nothing. So a GPU also reruns every fit of the first lines, for
 // a fixed amount of work: about 1% of a production task. A fit's solves cost about as much as 100 points.
@@ -135,7 +137,8 @@ void LineStream::close_line(const FitTask& task) {
   if (cpu_check_) {
     if (!winner_.exists()) {
       cpu_check_->doubt_failure(task.line, task.convexity_weight);
-    } else if (scrutiny_ == Scrutiny::full || collected_ % lines_per_recomputed_winner == 0) {
+    } else if (scrutiny_ == Scrutiny::full ||
+               collected_ % lines_per_recomputed_winner(problem_.point_count()) == 0) {
       recompute(winner_);
     } else if (winner_.task.convexity_weight != best_.task.convexity_weight || winner_.rms < best_.rms) {
       // Each weight has a best line of its own: a weaker one fits better, and would hide the result's.

@@ -129,7 +129,7 @@ TEST(Winners, TheBestLineIsRecomputedWhereverItIs) {
 TEST(Winners, ASampleOfTheOthersIsRecomputed) {
   Script script = gpu();
   script.change_fit = [](Fit& fit) { fit.result.rms *= fit.result.task.line >= 20 ? 2 : 1; };
-  expect_refusal(script, "the rms of line", problem_of(70));
+  expect_refusal(script, "the rms of line", problem_of(260));
 }
 
 TEST(Winners, MayDifferByRoundingOnlyWhereTheyAreIllConditioned) {
