@@ -70,7 +70,7 @@ def steady_load(process):
     """Percent of a core once the task is under way, and the memory in use on the card."""
     time.sleep(1.5)
     began, used = time.monotonic(), cpu_seconds(process)
-    time.sleep(3)
+    time.sleep(8)  # CPU time is counted in ticks of 10 ms.
     assert process.poll() is None, "the task was too short to measure"
     return 100 * (cpu_seconds(process) - used) / (time.monotonic() - began), card_megabytes()
 
@@ -84,9 +84,9 @@ def main():
     print(f"; at most {sum(costs):.1f}% of the search")
 
     idle = card_megabytes()
-    log, (core, busy) = by_hand(with_finer_grid(text, 20), steady_load)
+    log, (core, busy) = by_hand(with_finer_grid(text, 40), steady_load)
     print(
-        f"A task 20 times as long: {core:.1f}% of a core; {busy - idle:.0f} MB on the card with the context"
+        f"A task 40 times as long: {core:.1f}% of a core; {busy - idle:.0f} MB on the card with the context"
     )
     print(re.search("GPU memory: .*", log)[0], "allocated by the task itself", flush=True)
 
