@@ -1,68 +1,19 @@
-#include "installer/installer.hpp"
+// What install, uninstall and status do to the project's folder.
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-
-#include "formats/errors.hpp"
-#include "formats/files.hpp"
-#include "installer/app_files.hpp"
-#include "installer/changes.hpp"
-#include "installer/client.hpp"
-#include "installer/devices.hpp"
+#include "installer/data_folder.hpp"
 #include "installer/shipped.hpp"
 #include "installer/xml.hpp"
 
 namespace period_search::installer {
 namespace {
 
-namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::Contains;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Key;
 using testing::Not;
 using testing::Pair;
-using testing::ThrowsMessage;
-
-constexpr const char* platform = "x86_64-pc-linux-gnu";
-constexpr const char* url = "https://asteroidsathome.net/boinc/";
-constexpr unsigned nobody = 65534;
-
-VersionKey version(int number, const std::string& plan_class = "") {
-  return {.app = "period_search", .platform = platform, .number = number, .plan_class = plan_class};
-}
-
-std::string fields(const VersionKey& key) {
-  return fmt::format("<platform>{}</platform><version_num>{}</version_num><plan_class>{}</plan_class>",
-                     key.platform, key.number, key.plan_class);
-}
-
-std::string entry(const VersionKey& key, const std::string& gpu, const std::string& program) {
-  return fmt::format(
-      "<app_version><app_name>{}</app_name>{}{}<file_ref><file_name>{}</file_name></file_ref></"
-      "app_version>\n",
-      key.app, fields(key), gpu.empty() ? "" : "<coproc><type>" + gpu + "</type><count>1</count></coproc>",
-      program);
-}
-
-/// A task as client_state.xml has it, with the unescaped text that the client puts there.
-std::string task(const VersionKey& key, const std::string& gpu = "") {
-  return entry(key, gpu, "stock") + fmt::format(
-                                        "<workunit><name>{0}</name><app_name>{1}</app_name><command_line>a < "
-                                        "b</command_line></workunit>\n"
-                                        "<result>{2}<stderr_out>\n<![CDATA[\n]]> <result> "
-                                        "\xff]]>\n</stderr_out><wu_name>{0}</wu_name></result>\n",
-                                        describe(key), key.app, fields(key));
-}
 
 std::string app_info_of(const std::string& program, const VersionKey& key, const std::string& more = "") {
   return fmt::format(
@@ -70,71 +21,6 @@ std::string app_info_of(const std::string& program, const VersionKey& key, const
       "app_info>\n",
       key.app, program, entry(key, "", program), more);
 }
-
-std::string nvidia_cards(int count, double gigabytes = 2) {
-  return fmt::format("<coproc_cuda><count>{}</count><available_ram>{}</available_ram></coproc_cuda>", count,
-                     gigabytes * 1e9);
-}
-
-class Installer : public testing::Test {
- protected:
-  void SetUp() override {
-    fs::create_directories(project);
-    write_state("");
-  }
-  void TearDown() override { fs::remove_all(data); }
-
-  void write_state(const std::string& tasks, const std::string& gpus = "", const std::string& settings = "") {
-    const std::string other = task({.app = "other", .platform = platform, .number = 1, .plan_class = ""});
-    std::ofstream(data / "client_state.xml") << fmt::format(
-        "<client_state>\n<host_info><coprocs>{}</coprocs></host_info>\n"
-        "<project><master_url>https://a.example/</master_url><team_name>A & B</team_name></project>\n{}"
-        "<project><master_url>{}</master_url>{}</project>\n{}"
-        "<project><master_url>https://z.example/</master_url></project>\n{}</client_state>\n",
-        gpus, other, url, settings, tasks, other);
-  }
-
-  void write_options(const std::string& options) {
-    std::ofstream(data / "cc_config.xml") << "<cc_config><options>" << options << "</options></cc_config>";
-  }
-
-  void write(const std::string& name, const std::string& text) { std::ofstream(project / name) << text; }
-  [[nodiscard]] std::string read(const std::string& name) const { return read_file(project / name); }
-  [[nodiscard]] Versions versions() const { return working_versions(read("app_info.xml"), project); }
-
-  /// Names, owners, modes and contents.
-  [[nodiscard]] std::map<std::string, std::string> snapshot() const {
-    std::map<std::string, std::string> files;
-    for (const fs::directory_entry& file : fs::directory_iterator(project)) {
-      const Access access = access_of(file);
-      const std::size_t hash = file.is_regular_file() ? std::hash<std::string>()(read_file(file)) : 0;
-      files[file.path().filename()] =
-          fmt::format("{} {} {:o} {:x}", access.owner, access.group, access.mode, hash);
-    }
-    return files;
-  }
-
-  std::string run_install(bool dry_run = false) { return install({data, dry_run}, processor_test); }
-  std::string run_uninstall(bool dry_run = false) { return uninstall({data, dry_run}); }
-
-  template <typename Error>
-  void expect_refusal(std::string (Installer::*command)(bool), const std::string& message) {
-    const auto before = snapshot();
-    EXPECT_THAT([&] { (this->*command)(false); }, ThrowsMessage<Error>(HasSubstr(message)));
-    EXPECT_EQ(snapshot(), before);
-  }
-  template <typename Error = InputError>
-  void expect_no_install(const std::string& message) {
-    expect_refusal<Error>(&Installer::run_install, message);
-  }
-  void expect_no_uninstall(const std::string& message) {
-    expect_refusal<InputError>(&Installer::run_uninstall, message);
-  }
-
-  fs::path data = fs::temp_directory_path() / fmt::format("BOINC dätä {}", getpid());
-  fs::path project = data / "projects" / "asteroidsathome.net_boinc";
-  ProcessorTest processor_test = [](Processor& /*processor*/) {};
-};
 
 TEST(ShippedFiles, CoverTheKnownPlanClassesWithTheRightProcessors) {
   const std::map<std::string, std::map<std::string, std::string>> known{
@@ -188,19 +74,6 @@ TEST_F(Installer, PrefersAVersionNewerThanTheShippedOnes) {
   write_state(task(version(10300)));
   run_install();
   EXPECT_LT(read("app_info.xml").find("10300"), read("app_info.xml").find("10222"));
-}
-
-TEST_F(Installer, ReadsTheStateFileThatTheClientWillRead) {
-  write_state(task(version(10301)));
-  fs::rename(data / "client_state.xml", data / "client_state_prev.xml");
-  std::ofstream(data / "client_state.xml") << "<client_state>\n<host_info>";
-  EXPECT_THAT(read_client(data).queue, ElementsAre(Pair(version(10301), 1)));
-  fs::rename(data / "client_state_prev.xml", data / "client_state_next.xml");
-  write_state(task(version(10302)));
-  EXPECT_THAT(read_client(data).queue, ElementsAre(Pair(version(10301), 1)));
-  fs::remove(data / "client_state_next.xml");
-  fs::resize_file(data / "client_state.xml", 100);
-  expect_no_install("cut short");
 }
 
 TEST_F(Installer, ChangesNothingTheSecondTimeOrInADryRun) {
@@ -340,120 +213,9 @@ TEST_F(Installer, RefusesARecordFromALaterVersion) {
   expect_no_uninstall("9.0 or later");
 }
 
-TEST_F(Installer, RefusesASymbolicLink) {
-  fs::create_symlink(data / "client_state.xml", project / "period_search");
-  expect_no_install("symbolic link");
-}
-
-TEST_F(Installer, RefusesWithoutTheProject) {
-  fs::remove(project);
-  EXPECT_THAT([&] { run_install(); }, ThrowsMessage<InputError>(HasSubstr("add Asteroids@home")));
-}
-
-TEST_F(Installer, RefusesWhileTheClientHoldsItsLock) {
-  const int descriptor = open((data / "lockfile").c_str(), O_WRONLY | O_CREAT, 0644);
-  struct flock lock{};
-  lock.l_type = F_WRLCK;
-  // Unlike the client's kind of lock, this kind is visible within the process that holds it.
-  ASSERT_EQ(fcntl(descriptor, F_OFD_SETLK, &lock), 0);
-  expect_no_install("BOINC is running");
-  expect_no_uninstall("BOINC is running");
-  close(descriptor);
-  EXPECT_THAT(run_install(), HasSubstr("Done"));
-}
-
 TEST_F(Installer, ChangesNothingIfAProcessorFails) {
   processor_test = [](Processor& /*processor*/) { throw CheckError("wrong sum"); };
   expect_no_install<CheckError>("wrong sum");
-}
-
-TEST_F(Installer, ChangesNothingIfAGpuOfTheClientsCannotBeUsed) {
-  write_state("", nvidia_cards(99));
-  expect_no_install<DeviceError>("<exclude_gpu>");
-}
-
-TEST_F(Installer, KnowsWhichGpusTheClientUses) {
-  const auto exclusion = [](const std::string& address, const std::string& more) {
-    return "<exclude_gpu><url>" + address + "</url>" + more + "</exclude_gpu>";
-  };
-  write_state("", nvidia_cards(2));
-  const std::string first = exclusion(url, "<device_num>0</device_num>");
-  for (const auto& [options, used] : std::map<std::string, bool>{
-           {"<no_gpus>0</no_gpus>", true},
-           {"<no_gpus>1</no_gpus>", false},
-           {exclusion("http://asteroidsathome.net/boinc", ""), false},
-           {exclusion("https://a.example/", ""), true},
-           {exclusion(url, "<type>ATI</type>"), true},
-           {exclusion(url, "<app>beta</app>"), true},
-           {first, true},
-           {first + exclusion(url, "<type>NVIDIA</type><device_num>1</device_num>"), false}}) {
-    write_options(options);
-    EXPECT_EQ(read_client(data).gpus.size(), used ? 1U : 0U) << options;
-  }
-  write_options("");
-  const std::string no_new_work = "<no_rsc_pref>NVIDIA</no_rsc_pref>";
-  write_state("", nvidia_cards(1), no_new_work);
-  EXPECT_THAT(read_client(data).gpus, IsEmpty());
-  write_state(task(version(1, "cuda"), "NVIDIA"), nvidia_cards(1), no_new_work);
-  EXPECT_EQ(read_client(data).gpus.size(), 1U);
-}
-
-TEST_F(Installer, SharesALargeCardAmongFourTasks) {
-  write_state("", nvidia_cards(1, 8));
-  EXPECT_EQ(configured_gpu_usage(merge_app_config({}, gpu_usage_for(read_client(data)))), 0.25);
-  write_state("", nvidia_cards(1, 2));
-  EXPECT_EQ(configured_gpu_usage(merge_app_config({}, gpu_usage_for(read_client(data)))), 0.5);
-  EXPECT_EQ(configured_gpu_usage(merge_app_config(merge_app_config({}, 0.125), 0.5)), 0.125);
-}
-
-TEST_F(Installer, GivesNewFilesToTheDirectorysOwner) {
-  if (geteuid() != 0) GTEST_SKIP() << "only root can give a file away";
-  ASSERT_EQ(chown(project.c_str(), nobody, nobody), 0);
-  write("app_config.xml", "<app_config/>");
-  fs::permissions(project / "app_config.xml", fs::perms(0600));
-  run_install();
-  EXPECT_EQ(access_of(project / "period_search"), (Access{nobody, nobody, 0755}));
-  EXPECT_EQ(access_of(project / "app_info.xml"), (Access{nobody, nobody, 0644}));
-  EXPECT_EQ(access_of(project / "app_config.xml"), (Access{nobody, nobody, 0600}));
-}
-
-TEST_F(Installer, ReportsAReadOnlyDirectory) {
-  fs::permissions(project, fs::perms(0555));
-  const uid_t user = geteuid();
-  // Root may write anywhere, so it steps down.
-  Changes changes(project);
-  changes.set("app_info.xml", StoredFile{"text", access_of(project)});
-  ASSERT_EQ(seteuid(user == 0 ? nobody : user), 0);
-  EXPECT_THAT([&] { changes.apply(); }, ThrowsMessage<std::runtime_error>(HasSubstr("sudo")));
-  ASSERT_EQ(seteuid(user), 0);
-  EXPECT_THAT(snapshot(), IsEmpty());
-}
-
-TEST_F(Installer, LeavesNothingHalfWrittenOnAFullDisk) {
-  write("app_config.xml", "<app_config/>");
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  const rlimit less_than_the_program{100'000, limit.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &less_than_the_program);
-  expect_no_install<std::runtime_error>("Nothing was changed");
-  setrlimit(RLIMIT_FSIZE, &limit);
-  std::ignore = std::signal(SIGXFSZ, handler);
-}
-
-TEST_F(Installer, UndoesEarlierRenamesIfALaterOneFails) {
-  write("replaced", "old");
-  write("removed", "old");
-  const StoredFile file{"new", access_of(project / "replaced")};
-  Changes changes(project);
-  changes.set("replaced", file);
-  changes.set("removed", std::nullopt);
-  changes.set("created", file);
-  changes.set("blocked", file);
-  fs::create_directory(project / "blocked");
-  const auto before = snapshot();
-  EXPECT_THAT([&] { changes.apply(); }, ThrowsMessage<std::runtime_error>(HasSubstr("blocked")));
-  EXPECT_EQ(snapshot(), before);
 }
 
 }  // namespace
