@@ -18,12 +18,15 @@ namespace {
 constexpr int lines_per_gpu_rerun = 8;
 constexpr int lines_per_cpu_rerun = 32;
 
+// In points: a fit's solves cost about as much as 100 of them.
+int fit_work(int point_count) { return point_count + 100; }
+
 // The smallest tasks finish their lines so fast that one winner in 64 would tax the host.
-int lines_per_recomputed_winner(int point_count) { return std::max(64, 40'000 / (point_count + 100)); }
+int lines_per_recomputed_winner(int point_count) { return std::max(64, 40'000 / fit_work(point_count)); }
 
 // A sample of a short task would be next to nothing. So a GPU also reruns every fit of the first lines, for
-// a fixed amount of work: about 1% of a production task. A fit's solves cost about as much as 100 points.
-int wholly_rerun_lines(int point_count) { return std::max(1, 15'000 / (point_count + 100)); }
+// a fixed amount of work: about 1% of a production task.
+int wholly_rerun_lines(int point_count) { return std::max(1, 15'000 / fit_work(point_count)); }
 
 std::uint64_t digest(const FitResult& fit) {
   // The library's hash is much the quicker, and this digest is never stored.
