@@ -80,8 +80,9 @@ std::vector<double> slices(ClockCard& card, const std::function<double(int)>& sp
   card.seconds_for = [&](const Launch& launch, int first_block) {
     if (first_block == 0) ++step;
     EXPECT_EQ(launch.kernel, plan.step(step).kernel);
-    cost += launch.shape.blocks * plan.step(step).block_cost;
-    return launch.shape.blocks * plan.step(step).block_cost / speed((step - 1) / plan.round_size());
+    const double launch_cost = launch.shape.blocks * plan.step(step).block_cost;
+    cost += launch_cost;
+    return launch_cost / speed((step - 1) / plan.round_size());
   };
 
   std::vector<double> seconds;
@@ -104,7 +105,7 @@ std::vector<double> slices(ClockCard& card, const std::function<double(int)>& sp
 
 std::vector<double> slices(const DeviceInfo& info, const std::function<double(int)>& speed) {
   ClockCard card(info);
-  return slices(card, speed, {40, 40});
+  return slices(card, speed, {40});
 }
 
 double median(std::vector<double> values) {
@@ -139,6 +140,13 @@ TEST(Pace, IterationsThatFitsSitOutDoNotPassForSpeed) {
 TEST(Pace, SlicesShrinkWhenAnotherTaskTakesMostOfTheCard) {
   const auto speed = [](int iteration) { return iteration < 5 ? 1e11 : 1e10; };
   EXPECT_LT(median(slices(small_card(), speed)), 0.1);
+}
+
+TEST(Sequences, AreLongOnlyIfASliceHasRoomForThem) {
+  for (const double speed : {5e10, 5e11, 2e12}) {
+    ClockCard card(small_card());
+    EXPECT_LT(std::ranges::max(slices(card, [=](int) { return speed; }, {40, 40})), 0.1) << speed;
+  }
 }
 
 TEST(Sequences, GrowLongOnlyWhileABatchSizeRecurs) {

@@ -6,6 +6,7 @@
 #include "formats/errors.hpp"
 #include "search/fake_processor.hpp"
 #include "search/self_test.hpp"
+#include "search/simulation.hpp"
 
 namespace period_search::testing {
 namespace {
@@ -130,6 +131,8 @@ TEST(Winners, ASampleOfTheOthersIsRecomputed) {
   Script script = gpu();
   script.change_fit = [](Fit& fit) { fit.result.rms *= fit.result.task.line >= 20 ? 2 : 1; };
   expect_refusal(script, "the rms of line", problem_of(260));
+  const Problem larger(with_lines(simulate_workunit("points=530"), 70));
+  expect_refusal(script, "the rms of line", larger);
 }
 
 TEST(Winners, MayDifferByRoundingOnlyWhereTheyAreIllConditioned) {
