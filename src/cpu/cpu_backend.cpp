@@ -10,6 +10,7 @@
 #include <deque>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <thread>
 
 #include "cpu/worker.hpp"
@@ -75,7 +76,7 @@ class CpuBackend final : public Backend {
     work_allowed_.notify_all();
   }
 
-  std::vector<FitResult> advance() override {
+  std::span<const FitResult> advance() override {
     std::unique_lock lock(mutex_);
     while (threads_.size() < std::min(progress_.size(), jobs_.size())) start_thread();
     deadline_ = Clock::now() + 2 * time_slice;
@@ -89,15 +90,16 @@ class CpuBackend final : public Backend {
       returned_.push_back(std::move(jobs_.front()));
       jobs_.pop_front();
     }
-    std::vector<FitResult> results;
-    results.reserve(returned_.size());
-    for (const Job& job : returned_) results.push_back(read_result(job.task, job.record));
-    return results;
+    results_.clear();
+    for (const auto& [task, record] : returned_) {
+      results_.push_back(read_result(task, record->state, record->parameters));
+    }
+    return results_;
   }
 
   [[nodiscard]] double partial_progress() const override {
     const std::scoped_lock lock(mutex_);
-    const auto finished = std::ranges::count_if(jobs_, [](const Job& job) { return !job.record.empty(); });
+    const auto finished = std::ranges::count_if(jobs_, [](const Job& job) { return job.record.has_value(); });
     return std::accumulate(progress_.begin(), progress_.end(), static_cast<double>(finished));
   }
 
@@ -109,10 +111,10 @@ class CpuBackend final : public Backend {
  private:
   struct Job {
     FitTask task;
-    std::vector<double> record;  ///< Empty until the fit has finished.
+    std::optional<cpu::Record> record;  ///< Once the fit has finished.
   };
 
-  [[nodiscard]] bool has_result() const { return !jobs_.empty() && !jobs_.front().record.empty(); }
+  [[nodiscard]] bool has_result() const { return !jobs_.empty() && jobs_.front().record; }
   [[nodiscard]] bool runs_low() const { return jobs_.size() - started_ < appetite() / 8; }
 
   void start_thread() {
@@ -139,10 +141,10 @@ class CpuBackend final : public Backend {
       if (stopping_) return;
       Job& job = jobs_[started_++];
       lock.unlock();
-      const std::span<const double> record = worker.run(job.task, pause);
+      const cpu::Record* record = worker.run(job.task, pause);
       lock.lock();
       if (stopping_) return;
-      job.record.assign(record.begin(), record.end());
+      job.record = *record;
       progress = 0;
       if (runs_low()) fit_finished_.notify_one();
     }
@@ -152,6 +154,7 @@ class CpuBackend final : public Backend {
   cpu::Fitter fitter_;
   cpu::Worker evaluator_;
   std::vector<Job> returned_;
+  std::vector<FitResult> results_;
 
   mutable std::mutex mutex_;
   std::condition_variable work_allowed_;

@@ -10,17 +10,17 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
       fitter_(fitter),
       curves_(problem_.tables().curve_tables(0)),
       view_(problem_.tables().view(curves_, [](const auto& array) { return array.data(); })),
-
       layout_(fit_layout(view_)),
       first_parameters_(problem.start_parameters(0, 0)),
-      record_(layout_.record_size),
+      record_{.state = {}, .parameters = first_parameters_},
       workspace_(divide_up(layout_.workspace_size, padding)),
       scratch_(divide_up(scratch_size(view_), padding)) {}
 
 Workbench Worker::workbench(const ProblemView& view) {
   return {.problem = &view,
           .basis = &problem_.tables().mesh.slotted_basis,
-          .fit = layout_.fit(record_.data(), reinterpret_cast<double*>(workspace_.data()), 0),
+          .fit = layout_.fit({record_.parameters.data(), &record_.state},
+                             reinterpret_cast<double*>(workspace_.data()), 0),
           .scratch = reinterpret_cast<double*>(scratch_.data())};
 }
 
@@ -33,17 +33,18 @@ bool Worker::for_each_segment(void (*stage)(const Workbench&, int), const Workbe
   return true;
 }
 
-std::span<const double> Worker::run(const FitTask& task, const Pause& pause) {
+const Record* Worker::run(const FitTask& task, const Pause& pause) {
   const Workbench bench = workbench(view_);
   const Stage& stage = bench.fit.state->stage;
   fitter_.start_fit(bench, first_parameters_.data(), fit_start(problem_, task));
   while (stage != Stage::finished) {
-    if (needs_brightness(stage) && !for_each_segment(fitter_.compute_brightness, bench, pause)) return {};
+    if (needs_brightness(stage) && !for_each_segment(fitter_.compute_brightness, bench, pause))
+      return nullptr;
     fitter_.judge_trial(bench);
-    if (stage == Stage::equations && !for_each_segment(fitter_.accumulate_gram, bench, pause)) return {};
+    if (stage == Stage::equations && !for_each_segment(fitter_.accumulate_gram, bench, pause)) return nullptr;
     fitter_.propose_trial(bench);
   }
-  return record_;
+  return &record_;
 }
 
 Evaluation Worker::evaluate(std::span<const double> parameters, double convexity_weight,
@@ -54,15 +55,13 @@ Evaluation Worker::evaluate(std::span<const double> parameters, double convexity
   fitter_.start_fit(bench, parameters.data(), fit_start(parameters, convexity_weight));
   for_each_segment(fitter_.compute_brightness, bench, never);
   fitter_.judge_trial(bench);
-  if (derivatives == Derivatives::skip) return read_evaluation(problem_, record_, {});
+  if (derivatives == Derivatives::skip) return read_evaluation(problem_, record_.state, {});
   for_each_segment(fitter_.accumulate_gram, bench, never);
   fitter_.propose_trial(bench);
   const auto entry_count = static_cast<std::size_t>(Triangle{view.padded_column_count}.entry_count());
-  return read_evaluation(problem_, record_, {bench.fit.grams, entry_count});
+  return read_evaluation(problem_, record_.state, {bench.fit.grams, entry_count});
 }
 
-double Worker::progress() const {
-  return reinterpret_cast<const FitState*>(record_.data())->iterations / (view_.stop.most_iterations + 1.0);
-}
+double Worker::progress() const { return record_.state.iterations / (view_.stop.most_iterations + 1.0); }
 
 }  // namespace period_search::cpu

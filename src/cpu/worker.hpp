@@ -11,6 +11,11 @@
 
 namespace period_search::cpu {
 
+struct Record {
+  FitState state;
+  std::vector<double> parameters;
+};
+
 /// One thread's memory, and the loop that takes a fit through its stages.
 class Worker {
  public:
@@ -19,8 +24,8 @@ class Worker {
 
   Worker(const Problem& problem, const Fitter& fitter);
 
-  /// Returns the fit's record, which lasts until the next call, or nothing if it was abandoned.
-  std::span<const double> run(const FitTask& task, const Pause& pause);
+  /// Returns the fit's record, which lasts until the next call, or null if it was abandoned.
+  const Record* run(const FitTask& task, const Pause& pause);
   Evaluation evaluate(std::span<const double> parameters, double convexity_weight, Derivatives derivatives);
 
   /// The share of its iterations that the running fit has done. Only its own thread may ask.
@@ -39,10 +44,9 @@ class Worker {
   Fitter fitter_;
   CurveTables curves_;
   ProblemView view_;
-
   FitLayout layout_;
   std::vector<double> first_parameters_;
-  std::vector<double> record_;
+  Record record_;
   std::vector<AlignedBlock> workspace_;
   std::vector<AlignedBlock> scratch_;
 };

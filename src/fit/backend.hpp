@@ -54,7 +54,8 @@ class Backend {
 
   /// Works for at most about one time slice, and returns the fits that have finished, in the order of
   /// their submission. A GPU goes on with about one more slice's work after the return, and then rests.
-  virtual std::vector<FitResult> advance() = 0;
+  /// The results are valid until the next call of the back end.
+  virtual std::span<const FitResult> advance() = 0;
 
   /// The work already done on fits not yet returned, in units of one fit.
   [[nodiscard]] virtual double partial_progress() const = 0;

@@ -76,7 +76,14 @@ struct Triangle {
   [[nodiscard]] PS_FUNCTION constexpr int entry_count() const { return size * (size + padding) / 2; }
 };
 
-/// One fit's memory. Its record is all that remains of it at the end; the rest is its workspace.
+/// All that remains of some fits at their end. The host reads every state but few parameters, so the states
+/// lie together: strewn among the parameters, each would cost it two cache misses.
+struct Records {
+  double* parameters = nullptr;
+  FitState* states = nullptr;
+};
+
+/// One fit's memory: its record, and then its workspace.
 struct Fit {
   FitState* state = nullptr;
   double* parameters = nullptr;
@@ -97,11 +104,10 @@ struct Fit {
 
 /// Where the parts of a Fit lie, counted in doubles.
 struct FitLayout {
-  static constexpr int state_size = sizeof(FitState) / sizeof(double);
   static constexpr int pose_size = 16;
   static_assert(sizeof(Pose) <= pose_size * sizeof(double));
 
-  int record_size = 0;
+  int parameter_count = 0;
   int areas = 0;
   int closure_rows = 0;
   int brightness = 0;
@@ -110,11 +116,10 @@ struct FitLayout {
   int grams = 0;
   int workspace_size = 0;
 
-  [[nodiscard]] PS_FUNCTION Fit fit(double* records, double* workspaces, int index) const {
-    double* record = records + static_cast<std::ptrdiff_t>(index) * record_size;
+  [[nodiscard]] PS_FUNCTION Fit fit(const Records& records, double* workspaces, int index) const {
     double* workspace = workspaces + static_cast<std::ptrdiff_t>(index) * workspace_size;
-    return {.state = reinterpret_cast<FitState*>(record),
-            .parameters = record + state_size,
+    return {.state = records.states + index,
+            .parameters = records.parameters + static_cast<std::ptrdiff_t>(index) * parameter_count,
             .pose = reinterpret_cast<Pose*>(workspace),
             .trial = workspace + pose_size,
             .areas = workspace + areas,

@@ -2,22 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "formats/errors.hpp"
 #include "model/problem_tables.hpp"
 
 namespace period_search {
-namespace {
-
-FitState read_state(std::span<const double> record) {
-  FitState state;
-  std::memcpy(static_cast<void*>(&state), record.data(), sizeof state);
-  return state;
-}
-
-}  // namespace
 
 FitLayout fit_layout(const ProblemView& problem) {
   const int parameter_count = problem.coefficient_count + global_count;
@@ -27,7 +17,7 @@ FitLayout fit_layout(const ProblemView& problem) {
     return std::exchange(size, round_up(size + count, cache_line));
   };
   take(FitLayout::pose_size + parameter_count);
-  return {.record_size = FitLayout::state_size + parameter_count,
+  return {.parameter_count = parameter_count,
           .areas = take(areas_size(problem)),
           .closure_rows = take(3 * problem.padded_column_count),
           .brightness = take(round_up(problem.point_count, largest_tile) + padding),
@@ -52,8 +42,7 @@ ProblemView for_evaluation(ProblemView problem) {
   return problem;
 }
 
-FitResult read_result(const FitTask& task, std::span<const double> record) {
-  const FitState state = read_state(record);
+FitResult read_result(const FitTask& task, const FitState& state, std::span<const double> parameters) {
   if (state.stage != Stage::finished || state.convexity_weight != task.convexity_weight) {
     throw CheckError("the device left a fit's result unwritten");
   }
@@ -62,12 +51,10 @@ FitResult read_result(const FitTask& task, std::span<const double> record) {
           .dark_area = 100 * std::sqrt(state.squared_closure) / state.total_area,
           .wild_trials = state.wild_trials,
           .trial_checksum = state.trial_checksum,
-          .parameters = record.subspan(FitLayout::state_size)};
+          .parameters = parameters};
 }
 
-Evaluation read_evaluation(const Problem& problem, std::span<const double> record,
-                           std::span<const double> equations) {
-  const FitState state = read_state(record);
+Evaluation read_evaluation(const Problem& problem, const FitState& state, std::span<const double> equations) {
   Evaluation evaluation{
       .chi_square = state.chi_square, .rms = state.rms, .gradient = {}, .normal_matrix = {}};
   if (equations.empty()) return evaluation;

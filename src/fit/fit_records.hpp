@@ -19,11 +19,12 @@ namespace period_search {
 /// The problem with a stop rule under which the first normal equations are always computed.
 [[nodiscard]] ProblemView for_evaluation(ProblemView problem);
 
-/// The result points into the record. Throws CheckError unless the record is that of the finished task.
-[[nodiscard]] FitResult read_result(const FitTask& task, std::span<const double> record);
+/// Throws CheckError unless the state is that of the finished task.
+[[nodiscard]] FitResult read_result(const FitTask& task, const FitState& state,
+                                    std::span<const double> parameters);
 
 /// `equations` is the fit's assembled Triangle, or empty.
-[[nodiscard]] Evaluation read_evaluation(const Problem& problem, std::span<const double> record,
+[[nodiscard]] Evaluation read_evaluation(const Problem& problem, const FitState& state,
                                          std::span<const double> equations);
 
 /// The FP64 operations that the method needs, a fused multiply-add counted as one.

@@ -23,7 +23,7 @@ int batch_capacity(const Problem& problem, const KernelArguments& arguments, con
   constexpr int fits_a_multiprocessor = 26;
   constexpr std::size_t memory_budget = std::size_t{200} << 20U;
   const std::size_t fit_bytes =
-      sizeof(double) * (arguments.layout.workspace_size + arguments.layout.record_size);
+      sizeof(double) * arguments.layout.workspace_size + LaunchQueue::pinned_bytes(arguments.layout, 1);
   const auto affordable = static_cast<int>(memory_budget / queue_count / fit_bytes);
   const int useful =
       std::min({device.multiprocessors * points_a_multiprocessor / arguments.problem.point_count,
@@ -53,7 +53,7 @@ class GpuBackend final : public Backend {
     waiting_.insert(waiting_.end(), tasks.begin(), tasks.end());
   }
 
-  std::vector<FitResult> advance() override {
+  std::span<const FitResult> advance() override {
     for (PinnedMemory& memory : std::exchange(lent_memory_, {})) spare_memory_.push_back(std::move(memory));
     feed_queues();
     if (!launch_order_.empty()) {
@@ -61,7 +61,8 @@ class GpuBackend final : public Backend {
       launch_order_.pop_front();
       feed_queues();
     }
-    return collect_results();
+    collect_results();
+    return results_;
   }
 
   [[nodiscard]] double partial_progress() const override {
@@ -81,7 +82,7 @@ class GpuBackend final : public Backend {
     queue.starts(batch).front() = fit_start(parameters, convexity_weight);
     std::vector<double> equations = queue.evaluate(batch, parameters);
     if (!wants_equations) equations.clear();
-    Evaluation evaluation = read_evaluation(problem_, queue.records(batch), equations);
+    Evaluation evaluation = read_evaluation(problem_, *queue.records(batch).states, equations);
     spare_memory_.push_back(batch.pinned);
     batches_.pop_back();
     return evaluation;
@@ -140,19 +141,18 @@ class GpuBackend final : public Backend {
     }
   }
 
-  std::vector<FitResult> collect_results() {
-    const auto record_size = static_cast<std::size_t>(tables_.arguments().layout.record_size);
-    std::vector<FitResult> results;
+  void collect_results() {
+    const auto count = static_cast<std::size_t>(tables_.arguments().layout.parameter_count);
+    results_.clear();
     for (; !batches_.empty() && batches_.front().done; batches_.pop_front()) {
       const Batch& batch = batches_.front();
-      const std::span<const double> records = queues_.front().records(batch);
-      results.reserve(results.size() + batch.tasks.size());
+      const Records records = queues_.front().records(batch);
       for (std::size_t fit = 0; fit < batch.tasks.size(); ++fit) {
-        results.push_back(read_result(batch.tasks[fit], records.subspan(fit * record_size, record_size)));
+        results_.push_back(
+            read_result(batch.tasks[fit], records.states[fit], {&records.parameters[fit * count], count}));
       }
       lent_memory_.push_back(batch.pinned);
     }
-    return results;
   }
 
   std::shared_ptr<Device> device_;
@@ -166,8 +166,9 @@ class GpuBackend final : public Backend {
   std::deque<FitTask> waiting_;
   int batch_size_ = 0;
   int batches_left_in_round_ = 0;
-  std::deque<Batch> batches_;              ///< Begun and not yet returned, in order.
-  std::vector<PinnedMemory> lent_memory_;  ///< The last results point into it.
+  std::deque<Batch> batches_;  ///< Begun and not yet returned, in order.
+  std::vector<FitResult> results_;
+  std::vector<PinnedMemory> lent_memory_;  ///< The results point into it.
   std::vector<PinnedMemory> spare_memory_;
   std::deque<LaunchQueue*> launch_order_;  ///< The queue of each slice in flight.
   std::list<LaunchQueue> queues_;          ///< Last, so that the device rests before memory is freed.

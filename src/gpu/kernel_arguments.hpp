@@ -22,7 +22,7 @@ struct alignas(16) GramPlace {
 struct KernelArguments {
   ProblemView problem;
   FitLayout layout;
-  double* records = nullptr;
+  Records records{};
   double* workspaces = nullptr;
   const FitStart* starts = nullptr;
   const double* first_parameters = nullptr;  ///< Followed by room for a set that is to be evaluated.

@@ -18,6 +18,17 @@ constexpr int long_sequence = 16;
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+std::size_t record_size(const FitLayout& layout) {
+  return sizeof(double) * layout.parameter_count + sizeof(FitState);
+}
+
+/// The states follow the batch's last parameters, so that one copy fetches both.
+Records lay_records(Address start, const FitLayout& layout, const Batch& batch) {
+  return {
+      .parameters = as_pointer<double>(start),
+      .states = as_pointer<FitState>(start + sizeof(double) * layout.parameter_count * batch.tasks.size())};
+}
+
 }  // namespace
 
 LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, Pace& pace,
@@ -33,7 +44,8 @@ LaunchQueue::LaunchQueue(Device& device, Stream stream, const LaunchPlan& plan, 
   memory_ = device.allocate(workspace_bytes + pinned_bytes(layout, capacity));
   arguments_.workspaces = as_pointer<double>(*memory_);
   arguments_.starts = as_pointer<FitStart>(*memory_ + workspace_bytes);
-  arguments_.records = as_pointer<double>(address_of(arguments_.starts) + sizeof(FitStart) * capacity);
+  arguments_.records.parameters =
+      as_pointer<double>(address_of(arguments_.starts) + sizeof(FitStart) * capacity);
   device.fill(stream_, *memory_, poison, workspace_bytes);
 }
 
@@ -45,16 +57,20 @@ LaunchQueue::~LaunchQueue() {
 }
 
 std::size_t LaunchQueue::pinned_bytes(const FitLayout& layout, int capacity) {
-  return (sizeof(FitStart) + sizeof(double) * layout.record_size) * capacity;
+  return (sizeof(FitStart) + record_size(layout)) * capacity;
 }
 
 std::span<FitStart> LaunchQueue::starts(const Batch& batch) const {
   return {reinterpret_cast<FitStart*>(batch.pinned.get()), batch.tasks.size()};
 }
 
-std::span<double> LaunchQueue::records(const Batch& batch) const {
-  return {reinterpret_cast<double*>(batch.pinned.get() + sizeof(FitStart) * capacity_),
-          batch.tasks.size() * arguments_.layout.record_size};
+std::span<std::byte> LaunchQueue::record_bytes(const Batch& batch) const {
+  return {batch.pinned.get() + sizeof(FitStart) * capacity_,
+          batch.tasks.size() * record_size(arguments_.layout)};
+}
+
+Records LaunchQueue::records(const Batch& batch) const {
+  return lay_records(address_of(record_bytes(batch).data()), arguments_.layout, batch);
 }
 
 void LaunchQueue::drain() {
@@ -96,10 +112,11 @@ void LaunchQueue::begin(Batch& batch) {
 }
 
 void LaunchQueue::upload(Batch& batch) {
-  // The records come back in one copy, so the last of them shows whether it was made.
-  const std::span<double> results = records(batch);
-  std::ranges::fill(std::as_writable_bytes(results.last(arguments_.layout.record_size)), poison);
-  device_.fill(stream_, address_of(arguments_.records), poison, results.size_bytes());
+  const Address on_device = address_of(arguments_.records.parameters);
+  arguments_.records = lay_records(on_device, arguments_.layout, batch);
+  // The records come back in one copy, so the last state shows whether it was made.
+  std::ranges::fill(record_bytes(batch).last(sizeof(FitState)), poison);
+  device_.fill(stream_, on_device, poison, record_bytes(batch).size());
   device_.upload(stream_, address_of(arguments_.starts), std::as_bytes(starts(batch)));
   batch.cost = plan_.fit_cost(0, batch.step_count) * static_cast<double>(batch.tasks.size());
   batch_ = &batch;
@@ -154,7 +171,7 @@ void LaunchQueue::launch_slice() {
   launch_until(batch.step_count, slice);
   slice.ends_batch = batch.next_step == batch.step_count;
   if (slice.ends_batch) {
-    device_.download(stream_, std::as_writable_bytes(records(batch)), address_of(arguments_.records));
+    device_.download(stream_, record_bytes(batch), address_of(arguments_.records.parameters));
     batch_ = nullptr;
   }
   device_.record(stream_, slice.stopwatch.end);

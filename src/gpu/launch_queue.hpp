@@ -39,7 +39,7 @@ class LaunchQueue {
 
   [[nodiscard]] static std::size_t pinned_bytes(const FitLayout& layout, int capacity);
   [[nodiscard]] std::span<FitStart> starts(const Batch& batch) const;
-  [[nodiscard]] std::span<double> records(const Batch& batch) const;
+  [[nodiscard]] Records records(const Batch& batch) const;
 
   /// Whether all of the last batch has been handed to the device.
   [[nodiscard]] bool wants_batch() const { return batch_ == nullptr; }
@@ -67,6 +67,7 @@ class LaunchQueue {
     bool ends_batch = false;
   };
 
+  [[nodiscard]] std::span<std::byte> record_bytes(const Batch& batch) const;
   void upload(Batch& batch);
   const Sequence& sequence(int rounds);
   void launch_until(int end_step, Slice& slice);

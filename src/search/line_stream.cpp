@@ -116,7 +116,8 @@ void LineStream::run_fits() {
 }
 
 void LineStream::collect(const FitResult& fit) {
-  const Reruns again = reruns(collected_);
+  if (fits_collected_ == 0) expected_reruns_ = reruns(collected_);
+  const Reruns again = expected_reruns_;
   const int pole = fit.task.pole;
   if (fits_collected_ < start_pole_count) {
     winner_.offer(fit);

@@ -77,6 +77,7 @@ class LineStream {
 
   // The line whose fits are coming in.
   int fits_collected_ = 0;
+  Reruns expected_reruns_;
   Winner winner_;
   std::vector<double> kept_parameters_;  ///< The winner's, from one call of the back end to the next.
   std::array<std::uint64_t, start_pole_count> digests_{};

@@ -51,10 +51,10 @@ class FakeBackend final : public Backend {
     script_.submitted.insert(script_.submitted.end(), tasks.begin(), tasks.end());
   }
 
-  std::vector<FitResult> advance() override {
+  std::span<const FitResult> advance() override {
     script_.queue_lengths.push_back(queue_.size());
     fits_.assign(std::min(queue_.size(), script_.fits_a_step), {});
-    std::vector<FitResult> results;
+    results_.clear();
     for (Fit& fit : fits_) {
       const FitTask task = fit.result.task = queue_.front();
       queue_.pop_front();
@@ -63,9 +63,9 @@ class FakeBackend final : public Backend {
       fit.result.dark_area = 0.5;
       script_.change_fit(fit);
       fit.result.parameters = fit.parameters;
-      results.push_back(fit.result);
+      results_.push_back(fit.result);
     }
-    return results;
+    return results_;
   }
 
   Evaluation evaluate(std::span<const double> parameters, double weight, Derivatives derivatives) override {
@@ -80,6 +80,7 @@ class FakeBackend final : public Backend {
   std::unique_ptr<Backend> cpu_;
   std::deque<FitTask> queue_;
   std::vector<Fit> fits_;
+  std::vector<FitResult> results_;
 };
 
 class FakeProcessor final : public Processor {

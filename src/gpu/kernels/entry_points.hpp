@@ -82,7 +82,7 @@ PS_KERNEL(rate_test_threads, 4) void measure_fp64_rate(const KernelArguments arg
   double sum = 0;
   PS_UNROLL
   for (const double value : values) sum += value;
-  if (sum < 0) *arguments.records = sum;
+  if (sum < 0) *arguments.workspaces = sum;
 }
 
 }  // namespace period_search::gpu
