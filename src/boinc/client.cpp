@@ -145,9 +145,13 @@ std::filesystem::path Client::resolve(const char* logical_name) {
   return name;
 }
 
-bool Client::may_continue() const {
+void Client::rest() const {
   while (order_ == Order::suspend) std::this_thread::sleep_for(poll_interval);
-  return order_ == Order::run;
+}
+
+bool Client::may_continue() const {
+  rest();
+  return order_ != Order::quit && order_ != Order::abort;
 }
 
 void Client::report_progress(double fraction_done) { boinc_fraction_done(fraction_done); }

@@ -31,7 +31,9 @@ class Client {
   [[nodiscard]] const Assignment& assignment() const { return assignment_; }
   /// The file behind a logical name.
   [[nodiscard]] static std::filesystem::path resolve(const char* logical_name);
-  /// Sleeps while the task is suspended. False once it must stop.
+  /// Sleeps while the task is suspended.
+  void rest() const;
+  /// Rests, and is false once the task must stop.
   [[nodiscard]] bool may_continue() const;
   static void report_progress(double fraction_done);
   /// Calls `save` if the volunteer's interval between checkpoints has passed.

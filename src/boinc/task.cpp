@@ -93,7 +93,9 @@ void log_summary(const Search& search, std::chrono::duration<double> time) {
 Ending perform_task(Client& client, const Wishes& wishes, const std::function<void(double)>& show_progress) {
   log_line("period_search {}", PERIOD_SEARCH_VERSION);
   const Workunit workunit = read_workunit(Client::resolve(input_name));
+  client.rest();
   const Problem problem(workunit);
+  client.rest();
   const LineRange all{0, problem.line_count()};
   log_line("Task: {} points in {} curves, {} periods", problem.point_count(), workunit.curves.size(),
            all.end);
@@ -105,6 +107,7 @@ Ending perform_task(Client& client, const Wishes& wishes, const std::function<vo
   SearchState resumed = checkpoint.load();
   if (resumed.convexity_weight) log_line("Resuming after {} periods", resumed.lines.size());
   Search search(problem, open_assigned(client.assignment(), wishes), all, std::move(resumed));
+  search.rest_with([&client] { client.rest(); });
   log_line("Device: {}", describe(search.processor()));
 
   const auto start = std::chrono::steady_clock::now();

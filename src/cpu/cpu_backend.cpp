@@ -105,7 +105,7 @@ class CpuBackend final : public Backend {
 
   Evaluation evaluate(std::span<const double> parameters, double convexity_weight,
                       Derivatives derivatives) override {
-    return evaluator_.evaluate(parameters, convexity_weight, derivatives);
+    return evaluator_.evaluate(parameters, convexity_weight, derivatives, rest());
   }
 
  private:

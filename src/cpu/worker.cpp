@@ -48,15 +48,18 @@ const Record* Worker::run(const FitTask& task, const Pause& pause) {
 }
 
 Evaluation Worker::evaluate(std::span<const double> parameters, double convexity_weight,
-                            Derivatives derivatives) {
+                            Derivatives derivatives, const Rest& rest) {
   const ProblemView view = for_evaluation(view_);
   const Workbench bench = workbench(view);
-  const Pause never = [] { return true; };
+  const Pause pause = [&] {
+    rest();
+    return true;
+  };
   fitter_.start_fit(bench, parameters.data(), fit_start(parameters, convexity_weight));
-  for_each_segment(fitter_.compute_brightness, bench, never);
+  for_each_segment(fitter_.compute_brightness, bench, pause);
   fitter_.judge_trial(bench);
   if (derivatives == Derivatives::skip) return read_evaluation(problem_, record_.state, {});
-  for_each_segment(fitter_.accumulate_gram, bench, never);
+  for_each_segment(fitter_.accumulate_gram, bench, pause);
   fitter_.propose_trial(bench);
   const auto entry_count = static_cast<std::size_t>(Triangle{view.padded_column_count}.entry_count());
   return read_evaluation(problem_, record_.state, {bench.fit.grams, entry_count});

@@ -26,7 +26,8 @@ class Worker {
 
   /// Returns the fit's record, which lasts until the next call, or null if it was abandoned.
   const Record* run(const FitTask& task, const Pause& pause);
-  Evaluation evaluate(std::span<const double> parameters, double convexity_weight, Derivatives derivatives);
+  Evaluation evaluate(std::span<const double> parameters, double convexity_weight, Derivatives derivatives,
+                      const Rest& rest);
 
   /// The share of its iterations that the running fit has done. Only its own thread may ask.
   [[nodiscard]] double progress() const;

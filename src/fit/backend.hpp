@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace period_search {
@@ -35,6 +37,9 @@ struct Evaluation {
 
 enum class Derivatives : bool { skip, compute };
 
+/// Returns at once, unless the work is suspended. Any thread may call it.
+using Rest = std::function<void()>;
+
 /// Runs the fits of one problem on one device. Every call may throw DeviceError, after which the back end
 /// can only be destroyed. A result that the device left unwritten throws CheckError.
 class Backend {
@@ -63,6 +68,15 @@ class Backend {
   /// Uses the very code that the fits use. Call it only while no fit is unreturned.
   virtual Evaluation evaluate(std::span<const double> parameters, double convexity_weight,
                               Derivatives derivatives) = 0;
+
+  /// Evaluating a huge problem takes seconds. It then calls `rest` between its pieces.
+  void rest_with(Rest rest) { rest_ = std::move(rest); }
+
+ protected:
+  [[nodiscard]] const Rest& rest() const { return rest_; }
+
+ private:
+  Rest rest_ = [] {};
 };
 
 }  // namespace period_search

@@ -80,7 +80,7 @@ class GpuBackend final : public Backend {
               .pinned = take_memory(),
               .step_count = wants_equations ? plan_.steps_to_assemble() : plan_.steps_to_judge(0)});
     queue.starts(batch).front() = fit_start(parameters, convexity_weight);
-    std::vector<double> equations = queue.evaluate(batch, parameters);
+    std::vector<double> equations = queue.evaluate(batch, parameters, rest());
     if (!wants_equations) equations.clear();
     Evaluation evaluation = read_evaluation(problem_, *queue.records(batch).states, equations);
     spare_memory_.push_back(batch.pinned);

@@ -193,13 +193,17 @@ void LaunchQueue::await_slice() {
   spare_stopwatches_.push_back(slice.stopwatch);
 }
 
-std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> parameters) {
+std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> parameters,
+                                          const Rest& rest) {
   const Address start = address_of(arguments_.first_parameters) + parameters.size_bytes();
   device_.upload(stream_, start, std::as_bytes(parameters));
   const KernelArguments usual = arguments_;
   arguments_.problem = for_evaluation(usual.problem);
   arguments_.first_parameters = as_pointer<double>(start);
-  for (upload(batch); !batch.done; await_slice()) launch_slice();
+  for (upload(batch); !batch.done; await_slice()) {
+    rest();
+    launch_slice();
+  }
   arguments_ = usual;
 
   std::vector<double> equations(Triangle{usual.problem.padded_column_count}.entry_count(), NAN);

@@ -50,7 +50,7 @@ class LaunchQueue {
   void await_slice();
 
   /// Runs one fit for some steps from the given parameters, and fetches its record and its first Triangle.
-  std::vector<double> evaluate(Batch& batch, std::span<const double> parameters);
+  std::vector<double> evaluate(Batch& batch, std::span<const double> parameters, const Rest& rest);
 
  private:
   struct Stopwatch {

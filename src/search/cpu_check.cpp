@@ -80,13 +80,16 @@ class Comparison {
 
 }  // namespace
 
-CpuCheck::CpuCheck(const Problem& problem, const std::string& instruction_set, unsigned seed)
+CpuCheck::CpuCheck(const Problem& problem, const std::string& instruction_set, unsigned seed,
+                   const Rest& rest)
     : problem_(problem),
       cpu_(make_cpu_backend(problem_, 1, instruction_set)),
       probe_(generic_parameters(problem, seed)),
-      probe_weight_(1 / problem.squared_scale()),
-      expected_(cpu_->evaluate(probe_, probe_weight_, Derivatives::compute)),
-      signal_(squared_brightness(problem, expected_)) {}
+      probe_weight_(1 / problem.squared_scale()) {
+  cpu_->rest_with(rest);
+  expected_ = cpu_->evaluate(probe_, probe_weight_, Derivatives::compute);
+  signal_ = squared_brightness(problem, expected_);
+}
 
 double CpuCheck::residual_scale(double chi_square) const {
   return std::sqrt(chi_square + least_column_share * least_column_share * signal_);

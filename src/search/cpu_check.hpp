@@ -14,7 +14,8 @@ namespace period_search {
 class CpuCheck {
  public:
   /// An empty `instruction_set` means the fastest. `seed` picks the parameters of `check_derivatives`.
-  CpuCheck(const Problem& problem, const std::string& instruction_set, unsigned seed);
+  CpuCheck(
+      const Problem& problem, const std::string& instruction_set, unsigned seed, const Rest& rest = [] {});
 
   /// Compares χ², gradient and normal matrix. Returns the largest share of its tolerance that any used.
   double check_derivatives(Backend& device) const;
@@ -36,7 +37,7 @@ class CpuCheck {
   std::vector<double> probe_;  ///< The parameters at which derivatives are compared.
   double probe_weight_;
   Evaluation expected_;
-  double signal_;                 ///< About Σ w·ŷ²/σ², which rounding errors are in proportion to.
+  double signal_ = 0;             ///< About Σ w·ŷ²/σ², which rounding errors are in proportion to.
   std::vector<FitTask> doubted_;  ///< Not yet submitted, so that winners can still be evaluated.
   std::size_t open_fits_ = 0;
 };

@@ -54,7 +54,8 @@ CheckError wrong_results(const ProcessorInfo& device, const CheckError& fault) {
       device.name, fault.what()));
 }
 
-LineStream::LineStream(const Problem& problem, Processor& processor, Scrutiny scrutiny, unsigned seed)
+LineStream::LineStream(const Problem& problem, Processor& processor, Scrutiny scrutiny, unsigned seed,
+                       const Rest& rest)
     : problem_(problem), scrutiny_(scrutiny) {
   if (scrutiny == Scrutiny::light) {
     backend_ = processor.make_backend(problem_);
@@ -63,9 +64,10 @@ LineStream::LineStream(const Problem& problem, Processor& processor, Scrutiny sc
   // A CPU is held against its plainest instruction set, so as not to be its own witness.
   const std::string instruction_set =
       processor.info().backend == BackendKind::cpu ? cpu_instruction_sets().back() : "";
-  auto cpu_check = std::async(std::launch::async,
-                              [&] { return std::make_unique<CpuCheck>(problem_, instruction_set, seed); });
+  auto cpu_check = std::async(
+      std::launch::async, [&] { return std::make_unique<CpuCheck>(problem_, instruction_set, seed, rest); });
   backend_ = processor.make_backend(problem_);
+  backend_->rest_with(rest);
   tally_.seconds_before_search = seconds_for([&] {
     cpu_check_ = cpu_check.get();
     tally_.derivative_tolerance_used = cpu_check_->check_derivatives(*backend_);

@@ -38,7 +38,9 @@ struct CheckTally {
 class LineStream {
  public:
   /// Checks the device's derivatives, at parameters that depend on `seed`.
-  LineStream(const Problem& problem, Processor& processor, Scrutiny scrutiny, unsigned seed);
+  LineStream(
+      const Problem& problem, Processor& processor, Scrutiny scrutiny, unsigned seed,
+      const Rest& rest = [] {});
 
   void add(int line, double convexity_weight);
   /// Works for about one time slice, and returns the lines that have become ready.

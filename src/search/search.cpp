@@ -50,8 +50,8 @@ void Search::advance() {
 void Search::step() {
   if (!stream_) {
     const Scrutiny usual = on_gpu() ? Scrutiny::sampled : Scrutiny::light;
-    stream_ =
-        std::make_unique<LineStream>(problem_, *processor_, retries_ > 0 ? Scrutiny::full : usual, retries_);
+    stream_ = std::make_unique<LineStream>(problem_, *processor_, retries_ > 0 ? Scrutiny::full : usual,
+                                           retries_, rest_);
   }
   if (state_.convexity_weight) {
     search_grid();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "formats/result_line.hpp"
@@ -41,6 +42,8 @@ class Search {
 
   /// Works for about one time slice. Throws DeviceError or CheckError once retrying has not helped.
   void advance();
+  /// The checks of a huge problem take much longer, and call `rest` meanwhile. Set it before the first step.
+  void rest_with(Rest rest) { rest_ = std::move(rest); }
   [[nodiscard]] bool finished() const;
   /// Never falls.
   [[nodiscard]] double fraction_done() const { return fraction_done_; }
@@ -73,6 +76,7 @@ class Search {
   std::optional<double> resumed_weight_;
   std::size_t resumed_lines_;
   ProcessorOpener reopen_;
+  Rest rest_ = [] {};
   std::shared_ptr<Processor> processor_;
   ProcessorInfo info_;
   std::unique_ptr<LineStream> stream_;

@@ -291,6 +291,15 @@ TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {
   }
 }
 
+TEST_P(Backends, CanRestInTheMiddleOfAnEvaluation) {
+  const Problem problem(with_curves({40}));
+  const std::unique_ptr<Backend> backend = processor_->make_backend(problem);
+  int rests = 0;
+  backend->rest_with([&] { ++rests; });
+  backend->evaluate(problem.start_parameters(0, 0), 0.1, Derivatives::compute);
+  EXPECT_GT(rests, 0);
+}
+
 TEST_P(Backends, RejectOverflowingTrialsAndCarryOn) {
   // The faint curve sets the first size and the bright one the weight, so the first steps are enormous.
   Workunit workunit = with_curves({-20, -40}, ",degree=2,rows=3");

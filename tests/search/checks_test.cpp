@@ -92,6 +92,17 @@ TEST(Derivatives, HealthyCodeLeavesRoomForFloatPairsEvenWhereColumnsCancel) {
   }
 }
 
+TEST(Derivatives, TheirCheckCanRestBetweenSegments) {
+  const Problem problem(simulate_workunit("points=5000"));
+  Script script = gpu();
+  script.fits_a_step = 0;
+  Search search = scripted_search(problem, script);
+  int rests = 0;
+  search.rest_with([&] { ++rests; });
+  search.advance();
+  EXPECT_EQ(rests, 2 * 5 + 1);  // Two passes of the CPU over five segments, and the device's evaluation.
+}
+
 TEST(Reruns, SeeAFaultThatOnlySpoiledARejectedTrial) {
   int fits = 0;
   Script script = gpu();

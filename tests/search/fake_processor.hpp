@@ -70,6 +70,7 @@ class FakeBackend final : public Backend {
 
   Evaluation evaluate(std::span<const double> parameters, double weight, Derivatives derivatives) override {
     Evaluation evaluation = cpu_->evaluate(parameters, weight, derivatives);
+    rest()();
     script_.change_evaluation(evaluation);
     return evaluation;
   }
