@@ -1,10 +1,8 @@
 #include "fit/fit_records.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "formats/errors.hpp"
 #include "model/problem_tables.hpp"
 
 namespace period_search {
@@ -28,10 +26,6 @@ FitLayout fit_layout(const ProblemView& problem) {
           .workspace_size = size};
 }
 
-FitStart fit_start(const Problem& problem, const FitTask& task) {
-  return {problem.start_spin(task.line, task.pole), task.convexity_weight};
-}
-
 FitStart fit_start(std::span<const double> parameters, double convexity_weight) {
   const std::span<const double> globals = parameters.last(global_count);
   return {{globals[pole_colatitude], globals[pole_longitude], globals[rotation_rate]}, convexity_weight};
@@ -40,18 +34,6 @@ FitStart fit_start(std::span<const double> parameters, double convexity_weight) 
 ProblemView for_evaluation(ProblemView problem) {
   problem.stop = {.least_iterations = 1, .most_iterations = 1};
   return problem;
-}
-
-FitResult read_result(const FitTask& task, const FitState& state, std::span<const double> parameters) {
-  if (state.stage != Stage::finished || state.convexity_weight != task.convexity_weight) {
-    throw CheckError("the device left a fit's result unwritten");
-  }
-  return {.task = task,
-          .rms = state.rms,
-          .dark_area = 100 * std::sqrt(state.squared_closure) / state.total_area,
-          .wild_trials = state.wild_trials,
-          .trial_checksum = state.trial_checksum,
-          .parameters = parameters};
 }
 
 Evaluation read_evaluation(const Problem& problem, const FitState& state, std::span<const double> equations) {

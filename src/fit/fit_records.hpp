@@ -1,27 +1,44 @@
 #pragma once
 
-// The host's side of a fit's memory: what every back end puts in and takes out.
+// The host's side of a fit's memory: what every back end puts in and takes out. What it does for
+// every fit is inline, since a small task has 300,000 of them a second.
 
+#include <cmath>
 #include <span>
 #include <vector>
 
 #include "fit/backend.hpp"
 #include "fit/fit_memory.hpp"
+#include "formats/errors.hpp"
 #include "model/problem.hpp"
+#include "model/start_poles.hpp"
 
 namespace period_search {
 
 [[nodiscard]] FitLayout fit_layout(const ProblemView& problem);
 
-[[nodiscard]] FitStart fit_start(const Problem& problem, const FitTask& task);
+[[nodiscard]] inline FitStart fit_start(const Problem& problem, const FitTask& task) {
+  return {start_spin(task.pole, problem.grid().rotation_rate(task.line)), task.convexity_weight};
+}
+
 [[nodiscard]] FitStart fit_start(std::span<const double> parameters, double convexity_weight);
 
 /// The problem with a stop rule under which the first normal equations are always computed.
 [[nodiscard]] ProblemView for_evaluation(ProblemView problem);
 
 /// Throws CheckError unless the state is that of the finished task.
-[[nodiscard]] FitResult read_result(const FitTask& task, const FitState& state,
-                                    std::span<const double> parameters);
+[[nodiscard]] inline FitResult read_result(const FitTask& task, const FitState& state,
+                                           std::span<const double> parameters) {
+  if (state.stage != Stage::finished || state.convexity_weight != task.convexity_weight) {
+    throw CheckError("the device left a fit's result unwritten");
+  }
+  return {.task = task,
+          .rms = state.rms,
+          .dark_area = 100 * std::sqrt(state.squared_closure) / state.total_area,
+          .wild_trials = state.wild_trials,
+          .trial_checksum = state.trial_checksum,
+          .parameters = parameters};
+}
 
 /// `equations` is the fit's assembled Triangle, or empty.
 [[nodiscard]] Evaluation read_evaluation(const Problem& problem, const FitState& state,

@@ -4,23 +4,13 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "model/first_shape.hpp"
 #include "model/problem_tables.hpp"
+#include "model/start_poles.hpp"
 
 namespace period_search {
 namespace {
-
-constexpr double radians_a_degree = std::numbers::pi / 180;
-
-struct Pole {
-  double longitude = 0;
-  double latitude = 0;
-};
-
-constexpr std::array<Pole, start_pole_count> start_poles{
-    {{0, 0}, {90, 0}, {180, 0}, {270, 0}, {60, 60}, {180, 60}, {300, 60}, {60, -60}, {180, -60}, {300, -60}}};
 
 StopRule stop_rule(const Settings& settings) {
   constexpr double any_gain = -std::numeric_limits<double>::infinity();
@@ -146,14 +136,8 @@ std::vector<int> Problem::free_parameters() const {
   return indices;
 }
 
-Spin Problem::start_spin(int line, int pole) const {
-  return {.colatitude = (90 - start_poles.at(pole).latitude) * radians_a_degree,
-          .longitude = start_poles.at(pole).longitude * radians_a_degree,
-          .rotation_rate = grid_.rotation_rate(line)};
-}
-
 std::vector<double> Problem::start_parameters(int line, int pole) const {
-  const Spin spin = start_spin(line, pole);
+  const Spin spin = start_spin(pole, grid_.rotation_rate(line));
   std::vector<double> parameters = tables_->first_shape;
   parameters.insert(parameters.end(), {spin.colatitude, spin.longitude, spin.rotation_rate,
                                        settings_.opposition_amplitude.value, settings_.opposition_width.value,

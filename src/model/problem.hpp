@@ -28,7 +28,6 @@ class Problem {
   [[nodiscard]] std::vector<int> free_parameters() const;
   /// K², which relates the header's convexity weight to the one that the fits use.
   [[nodiscard]] double squared_scale() const { return squared_scale_; }
-  [[nodiscard]] Spin start_spin(int line, int pole) const;
   [[nodiscard]] std::vector<double> start_parameters(int line, int pole) const;
 
   /// The arrays that a back end computes from.
