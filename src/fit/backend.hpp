@@ -58,7 +58,7 @@ class Backend {
   virtual void submit(std::span<const FitTask> tasks) = 0;
 
   /// Works for at most about one time slice, and returns the fits that have finished, in the order of
-  /// their submission. A GPU goes on with about one more slice's work after the return, and then rests.
+  /// their submission. A GPU goes on with a few more slices' work after the return, and then rests.
   /// The results are valid until the next call of the back end.
   virtual std::span<const FitResult> advance() = 0;
 

@@ -14,7 +14,9 @@ namespace {
 
 /// While one queue's kernel runs out or waits on a solve, the others keep the multiprocessors busy.
 constexpr int queue_count = 3;
-constexpr std::size_t slices_ahead = 2;
+constexpr std::size_t alarms_ahead = 2;
+/// Two before each alarm, and enough waiting for the next ones to be full.
+constexpr std::size_t open_batches_a_queue = 2 * (alarms_ahead + 1);
 
 /// Enough fits for several waves of blocks in every launch, but so few that a slow card finishes a batch,
 /// and can checkpoint, every few seconds.
@@ -47,18 +49,21 @@ class GpuBackend final : public Backend {
     }
   }
 
-  [[nodiscard]] std::size_t appetite() const override { return std::size_t{3} * queue_count * capacity_; }
+  [[nodiscard]] std::size_t appetite() const override {
+    return open_batches_a_queue * queue_count * capacity_;
+  }
 
   void submit(std::span<const FitTask> tasks) override {
-    waiting_.insert(waiting_.end(), tasks.begin(), tasks.end());
+    tasks_.insert(tasks_.end(), tasks.begin(), tasks.end());
+    waiting_ += tasks.size();
   }
 
   std::span<const FitResult> advance() override {
     for (PinnedMemory& memory : std::exchange(lent_memory_, {})) spare_memory_.push_back(std::move(memory));
     feed_queues();
-    if (!launch_order_.empty()) {
-      launch_order_.front()->await_slice();
-      launch_order_.pop_front();
+    if (!alarm_order_.empty()) {
+      alarm_order_.front()->await_alarm();
+      alarm_order_.pop_front();
       feed_queues();
     }
     collect_results();
@@ -67,7 +72,7 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] double partial_progress() const override {
     double fits = 0;
-    for (const Batch& batch : batches_) fits += batch.progress * static_cast<double>(batch.tasks.size());
+    for (const Batch& batch : batches_) fits += batch.progress * batch.fit_count;
     return fits;
   }
 
@@ -76,7 +81,7 @@ class GpuBackend final : public Backend {
     const bool wants_equations = derivatives == Derivatives::compute;
     LaunchQueue& queue = queues_.front();
     Batch& batch = batches_.emplace_back(
-        Batch{.tasks = {FitTask{}},
+        Batch{.fit_count = 1,
               .pinned = take_memory(),
               .step_count = wants_equations ? plan_.steps_to_assemble() : plan_.steps_to_judge(0)});
     queue.starts(batch).front() = fit_start(parameters, convexity_weight);
@@ -98,45 +103,51 @@ class GpuBackend final : public Backend {
     return memory;
   }
 
-  [[nodiscard]] std::size_t open_fits() const {
-    std::size_t fits = waiting_.size();
-    for (const Batch& batch : batches_) fits += batch.tasks.size();
-    return fits;
+  [[nodiscard]] bool more_to_come() const {
+    return tasks_.size() >= appetite() && std::cmp_greater_equal(waiting_, capacity_);
   }
 
   /// While the caller has more fits to come, batches are full, and so share a Sequence. The last fits are cut
   /// into equal batches, as many for each queue, so that all end together.
   std::size_t next_batch_size() {
-    if (open_fits() >= appetite() && std::ssize(waiting_) >= capacity_) return capacity_;
+    if (more_to_come()) return capacity_;
     if (batches_left_in_round_ == 0) {
-      const auto waiting = static_cast<int>(std::min(waiting_.size(), appetite()));
+      const auto waiting = static_cast<int>(std::min(waiting_, appetite()));
       batch_size_ = divide_up(waiting, round_up(divide_up(waiting, capacity_), queue_count));
       batches_left_in_round_ = queue_count;
     }
-    const std::size_t size = std::min<std::size_t>(batch_size_, waiting_.size());
-    batches_left_in_round_ = size == waiting_.size() ? 0 : batches_left_in_round_ - 1;
+    const std::size_t size = std::min<std::size_t>(batch_size_, waiting_);
+    batches_left_in_round_ = size == waiting_ ? 0 : batches_left_in_round_ - 1;
     return size;
   }
 
   void begin_batch(LaunchQueue& queue) {
-    const auto end = waiting_.begin() + static_cast<std::ptrdiff_t>(next_batch_size());
     Batch& batch = batches_.emplace_back(
-        Batch{.tasks = {waiting_.begin(), end},
+        Batch{.fit_count = static_cast<int>(next_batch_size()),
               .pinned = take_memory(),
               .step_count = plan_.steps_to_judge(tables_.arguments().problem.stop.most_iterations)});
-    waiting_.erase(waiting_.begin(), end);
-    std::ranges::transform(batch.tasks, queue.starts(batch).begin(),
-                           [this](const FitTask& task) { return fit_start(problem_, task); });
+    auto task = tasks_.end() - static_cast<std::ptrdiff_t>(waiting_);
+    for (FitStart& start : queue.starts(batch)) start = fit_start(problem_, *task++);
+    waiting_ -= batch.fit_count;
     queue.begin(batch);
   }
 
+  void feed(LaunchQueue& queue) {
+    if (queue.wants_batch()) begin_batch(queue);
+    queue.launch_slice();
+    // The slice that ends a batch can be short, and being woken costs the host as much as a thousand fits.
+    if (queue.wants_batch() && more_to_come()) {
+      begin_batch(queue);
+      queue.launch_slice();
+    }
+    queue.set_alarm();
+    alarm_order_.push_back(&queue);
+  }
+
   void feed_queues() {
-    for (std::size_t depth = 1; depth <= slices_ahead; ++depth) {
+    for (std::size_t depth = 1; depth <= alarms_ahead; ++depth) {
       for (LaunchQueue& queue : queues_) {
-        if (queue.slices_in_flight() >= depth || (queue.wants_batch() && waiting_.empty())) continue;
-        if (queue.wants_batch()) begin_batch(queue);
-        queue.launch_slice();
-        launch_order_.push_back(&queue);
+        if (queue.alarm_count() < depth && (waiting_ > 0 || !queue.wants_batch())) feed(queue);
       }
     }
   }
@@ -147,9 +158,9 @@ class GpuBackend final : public Backend {
     for (; !batches_.empty() && batches_.front().done; batches_.pop_front()) {
       const Batch& batch = batches_.front();
       const Records records = queues_.front().records(batch);
-      for (std::size_t fit = 0; fit < batch.tasks.size(); ++fit) {
+      for (int fit = 0; fit < batch.fit_count; ++fit, tasks_.pop_front()) {
         results_.push_back(
-            read_result(batch.tasks[fit], records.states[fit], {&records.parameters[fit * count], count}));
+            read_result(tasks_.front(), records.states[fit], {&records.parameters[fit * count], count}));
       }
       lent_memory_.push_back(batch.pinned);
     }
@@ -163,15 +174,16 @@ class GpuBackend final : public Backend {
   Pace pace_;  ///< One for all the queues, since they take turns and should end together.
   int capacity_;
 
-  std::deque<FitTask> waiting_;
+  std::deque<FitTask> tasks_;  ///< Submitted and not yet returned.
+  std::size_t waiting_ = 0;    ///< How many of them are in no batch yet.
   int batch_size_ = 0;
   int batches_left_in_round_ = 0;
   std::deque<Batch> batches_;  ///< Begun and not yet returned, in order.
   std::vector<FitResult> results_;
   std::vector<PinnedMemory> lent_memory_;  ///< The results point into it.
   std::vector<PinnedMemory> spare_memory_;
-  std::deque<LaunchQueue*> launch_order_;  ///< The queue of each slice in flight.
-  std::list<LaunchQueue> queues_;          ///< Last, so that the device rests before memory is freed.
+  std::deque<LaunchQueue*> alarm_order_;  ///< The queue of each alarm that is set.
+  std::list<LaunchQueue> queues_;         ///< Last, so that the device rests before memory is freed.
 };
 
 }  // namespace

@@ -24,9 +24,8 @@ std::size_t record_size(const FitLayout& layout) {
 
 /// The states follow the batch's last parameters, so that one copy fetches both.
 Records lay_records(Address start, const FitLayout& layout, const Batch& batch) {
-  return {
-      .parameters = as_pointer<double>(start),
-      .states = as_pointer<FitState>(start + sizeof(double) * layout.parameter_count * batch.tasks.size())};
+  return {.parameters = as_pointer<double>(start),
+          .states = as_pointer<FitState>(start + sizeof(double) * layout.parameter_count * batch.fit_count)};
 }
 
 }  // namespace
@@ -61,12 +60,12 @@ std::size_t LaunchQueue::pinned_bytes(const FitLayout& layout, int capacity) {
 }
 
 std::span<FitStart> LaunchQueue::starts(const Batch& batch) const {
-  return {reinterpret_cast<FitStart*>(batch.pinned.get()), batch.tasks.size()};
+  return {reinterpret_cast<FitStart*>(batch.pinned.get()), static_cast<std::size_t>(batch.fit_count)};
 }
 
 std::span<std::byte> LaunchQueue::record_bytes(const Batch& batch) const {
   return {batch.pinned.get() + sizeof(FitStart) * capacity_,
-          batch.tasks.size() * record_size(arguments_.layout)};
+          batch.fit_count * record_size(arguments_.layout)};
 }
 
 Records LaunchQueue::records(const Batch& batch) const {
@@ -83,7 +82,7 @@ LaunchQueue::Stopwatch LaunchQueue::take_stopwatch() {
   if (spare_stopwatches_.empty()) {
     return {.start = device_.make_event(Awaitable::no),
             .certain_end = device_.make_event(Awaitable::no),
-            .end = device_.make_event(Awaitable::yes)};
+            .end = device_.make_event(Awaitable::no)};
   }
   Stopwatch stopwatch = std::move(spare_stopwatches_.back());
   spare_stopwatches_.pop_back();
@@ -104,8 +103,7 @@ const Sequence& LaunchQueue::sequence(int rounds) {
 void LaunchQueue::begin(Batch& batch) {
   // Making a sequence costs ten times its launches. So batches of one size share them, and a long one is
   // made only for a size that recurs.
-  const auto fits = static_cast<int>(batch.tasks.size());
-  const bool recurs = std::exchange(sequence_fits_, fits) == fits;
+  const bool recurs = std::exchange(sequence_fits_, batch.fit_count) == batch.fit_count;
   if (!recurs) sequences_.clear();
   batch.longest_sequence = recurs ? long_sequence : 1;
   upload(batch);
@@ -118,7 +116,7 @@ void LaunchQueue::upload(Batch& batch) {
   std::ranges::fill(record_bytes(batch).last(sizeof(FitState)), poison);
   device_.fill(stream_, on_device, poison, record_bytes(batch).size());
   device_.upload(stream_, address_of(arguments_.starts), std::as_bytes(starts(batch)));
-  batch.cost = plan_.fit_cost(0, batch.step_count) * static_cast<double>(batch.tasks.size());
+  batch.cost = plan_.fit_cost(0, batch.step_count) * batch.fit_count;
   batch_ = &batch;
 }
 
@@ -129,7 +127,7 @@ double LaunchQueue::launch_next(int end_step) {
   for (const int rounds : {long_sequence, 1}) {
     const int end = batch.next_step + rounds * plan_.round_size();
     if (rounds > batch.longest_sequence || end > end_step) continue;
-    const double cost = plan_.fit_cost(batch.next_step, end) * static_cast<double>(batch.tasks.size());
+    const double cost = plan_.fit_cost(batch.next_step, end) * batch.fit_count;
     if (cost > pace_.budget()) continue;
     sequence(rounds)(stream_);
     batch.next_step = end;
@@ -142,7 +140,7 @@ double LaunchQueue::launch_next(int end_step) {
 double LaunchQueue::launch_part() {
   Batch& batch = *batch_;
   const Step& step = plan_.step(batch.next_step);
-  const int all_blocks = step.blocks_a_fit * static_cast<int>(batch.tasks.size());
+  const int all_blocks = step.blocks_a_fit * batch.fit_count;
   // Fewer blocks than multiprocessors would be no quicker.
   const double affordable =
       std::max<double>(pace_.budget() / step.block_cost, device_.info().multiprocessors);
@@ -178,11 +176,23 @@ void LaunchQueue::launch_slice() {
   slices_.push_back(std::move(slice));
 }
 
-void LaunchQueue::await_slice() {
-  const Slice slice = std::move(slices_.front());
-  slices_.pop_front();
+void LaunchQueue::set_alarm() {
+  if (spare_alarm_events_.empty()) spare_alarm_events_.push_back(device_.make_event(Awaitable::yes));
+  device_.record(stream_, spare_alarm_events_.back());
+  alarms_.push_back({std::move(spare_alarm_events_.back()), std::exchange(slices_, {})});
+  spare_alarm_events_.pop_back();
+}
+
+void LaunchQueue::await_alarm() {
+  const Alarm& alarm = alarms_.front();
+  device_.wait(alarm.event);
+  for (const Slice& slice : alarm.slices) account_for(slice);
+  spare_alarm_events_.push_back(alarm.event);
+  alarms_.pop_front();
+}
+
+void LaunchQueue::account_for(const Slice& slice) {
   const auto& [start, certain_end, end] = slice.stopwatch;
-  device_.wait(end);
   Batch& batch = *slice.batch;
   batch.progress += slice.cost / batch.cost;
   batch.done = slice.ends_batch;
@@ -200,9 +210,10 @@ std::vector<double> LaunchQueue::evaluate(Batch& batch, std::span<const double> 
   const KernelArguments usual = arguments_;
   arguments_.problem = for_evaluation(usual.problem);
   arguments_.first_parameters = as_pointer<double>(start);
-  for (upload(batch); !batch.done; await_slice()) {
+  for (upload(batch); !batch.done; await_alarm()) {
     rest();
     launch_slice();
+    set_alarm();
   }
   arguments_ = usual;
 

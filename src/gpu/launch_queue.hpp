@@ -13,7 +13,7 @@ namespace period_search::gpu {
 
 /// Fits that go through the launch plan together.
 struct Batch {
-  std::vector<FitTask> tasks;
+  int fit_count = 0;
   PinnedMemory pinned;  ///< The fits' starts on their way in, followed by their records on their way out.
   int step_count = 0;
 
@@ -43,11 +43,14 @@ class LaunchQueue {
 
   /// Whether all of the last batch has been handed to the device.
   [[nodiscard]] bool wants_batch() const { return batch_ == nullptr; }
-  [[nodiscard]] std::size_t slices_in_flight() const { return slices_.size(); }
+  [[nodiscard]] std::size_t alarm_count() const { return alarms_.size(); }
 
   void begin(Batch& batch);
   void launch_slice();
-  void await_slice();
+  /// The device will wake the host once it has done the slices launched so far.
+  void set_alarm();
+  /// Sleeps until the oldest alarm, and accounts for its slices.
+  void await_alarm();
 
   /// Runs one fit for some steps from the given parameters, and fetches its record and its first Triangle.
   std::vector<double> evaluate(Batch& batch, std::span<const double> parameters, const Rest& rest);
@@ -67,12 +70,18 @@ class LaunchQueue {
     bool ends_batch = false;
   };
 
+  struct Alarm {
+    Event event;
+    std::vector<Slice> slices;
+  };
+
   [[nodiscard]] std::span<std::byte> record_bytes(const Batch& batch) const;
   void upload(Batch& batch);
   const Sequence& sequence(int rounds);
   void launch_until(int end_step, Slice& slice);
   double launch_next(int end_step);
   double launch_part();
+  void account_for(const Slice& slice);
   Stopwatch take_stopwatch();
   void drain();
 
@@ -85,7 +94,9 @@ class LaunchQueue {
   KernelArguments arguments_;
 
   Batch* batch_ = nullptr;
-  std::deque<Slice> slices_;
+  std::vector<Slice> slices_;  ///< Since the last alarm.
+  std::deque<Alarm> alarms_;
+  std::vector<Event> spare_alarm_events_;
   std::vector<Stopwatch> spare_stopwatches_;
   std::map<int, Sequence> sequences_;  ///< By their number of iterations.
   int sequence_fits_ = 0;

@@ -362,10 +362,10 @@ TEST_P(Backends, GiveTheSameBytesOnBothSidesOfEveryBatchBoundary) {
     kinds.push_back({kind, kind, 0.1 * (kind + 1)});
     alone.push_back(run(*backend, {kinds.back()}).front());
   }
-  // A GPU's appetite is three batches for each of three queues.
-  const std::size_t batch = backend->appetite() / 9;
+  // A GPU's appetite is six batches for each of three queues.
+  const std::size_t batch = backend->appetite() / 18;
   for (const std::size_t count : {std::size_t{2}, std::size_t{3}, std::size_t{4}, 3 * batch - 1, 3 * batch,
-                                  3 * batch + 1, 9 * batch + 1}) {
+                                  3 * batch + 1, 18 * batch + 1}) {
     std::vector<FitTask> tasks(count);
     for (std::size_t index = 0; index < count; ++index) tasks[index] = kinds[index % kinds.size()];
     const std::vector<FitResult> results = run(*backend, tasks);

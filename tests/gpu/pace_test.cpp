@@ -1,13 +1,15 @@
-// The launch queue on a card that only keeps time.
+// The launches, on a card that only keeps time.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <functional>
 #include <utility>
 #include <vector>
 
+#include "gpu/gpu_backend.hpp"
 #include "gpu/kernel_tables.hpp"
 #include "gpu/launch_queue.hpp"
 #include "search/simulation.hpp"
@@ -44,13 +46,18 @@ class ClockCard final : public Device {
     };
   }
   void upload(const Stream& /*stream*/, Address /*to*/, std::span<const std::byte> /*from*/) override {}
-  void download(const Stream& /*stream*/, std::span<std::byte> /*to*/, Address /*from*/) override {}
+  void download(const Stream& /*stream*/, std::span<std::byte> to, Address /*from*/) override {
+    const FitState state{.stage = Stage::finished};
+    for (; to.size() >= sizeof state; to = to.first(to.size() - sizeof state)) {
+      std::memcpy(to.last(sizeof state).data(), &state, sizeof state);
+    }
+  }
   void fill(const Stream& /*stream*/, Address /*to*/, std::byte /*value*/, std::size_t /*bytes*/) override {}
   void launch(const Stream& /*stream*/, const Launch& launch, const KernelArguments& arguments) override {
     now += seconds_for(launch, arguments.first_block);
   }
   void record(const Stream& /*stream*/, const Event& event) override { time_of(event) = now; }
-  void wait(const Event& /*event*/) override {}
+  void wait(const Event& /*event*/) override { ++waits; }
   double seconds_between(const Event& start, const Event& end) override {
     return time_of(end) - time_of(start);
   }
@@ -58,6 +65,7 @@ class ClockCard final : public Device {
   std::function<double(const Launch&, int first_block)> seconds_for;
   double now = 0;
   int sequences_launched = 0;
+  int waits = 0;
 
  private:
   static double& time_of(const Event& event) { return *static_cast<double*>(event.get()); }
@@ -88,12 +96,13 @@ std::vector<double> slices(ClockCard& card, const std::function<double(int)>& sp
   std::vector<double> seconds;
   for (const int fits : batch_sizes) {
     Batch batch{
-        .tasks = std::vector<FitTask>(fits),
+        .fit_count = fits,
         .pinned = card.allocate_pinned(LaunchQueue::pinned_bytes(tables.arguments().layout, capacity)),
         .step_count = plan.steps_to_judge(50)};
-    for (queue.begin(batch); !batch.done; queue.await_slice()) {
+    for (queue.begin(batch); !batch.done; queue.await_alarm()) {
       const double start = card.now;
       queue.launch_slice();
+      queue.set_alarm();
       seconds.push_back(card.now - start);
     }
     EXPECT_EQ(std::exchange(step, -1) + 1, batch.step_count);
@@ -158,6 +167,27 @@ TEST(Sequences, GrowLongOnlyWhileABatchSizeRecurs) {
   const int first = sequences_launched({40});
   EXPECT_EQ(sequences_launched({40, 40}) - first, 5);  // 1 + 3 × 16 + 1 iterations.
   EXPECT_EQ(sequences_launched({40, 40, 30}) - first, 5 + 50);
+}
+
+TEST(Alarms, ServeTwoShortBatchesWhileMoreAreToCome) {
+  const auto card = std::make_shared<ClockCard>(small_card());
+  card->seconds_for = [](const Launch&, int) { return 0; };
+  const auto backend = make_gpu_backend(Problem(simulate_workunit("points=60")), card);
+  const std::size_t batch = 4 * 26;
+  std::size_t open = 0;
+  const auto step = [&] {
+    backend->submit(std::vector<FitTask>(backend->appetite() - open));
+    const std::size_t returned = backend->advance().size();
+    open = backend->appetite() - returned;
+    return returned;
+  };
+  for (int warm_up = 0; warm_up < 30; ++warm_up) step();
+
+  card->waits = 0;
+  std::size_t returned = 0;
+  for (int count = 0; count < 30; ++count) returned += step();
+  EXPECT_EQ(returned, 2 * batch * card->waits);
+  EXPECT_EQ(card->waits, 30);
 }
 
 }  // namespace
