@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(period_search VERSION 1.0.1 LANGUAGES C CXX)
+project(period_search VERSION 1.0.2 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
