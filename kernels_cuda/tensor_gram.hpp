@@ -128,7 +128,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const int first_row = segment.wave * warp_points;
   const WeightedPoint<double> first_point = fetch_point(problem, segment.fit, segment.begin + first_row);
   const FacetAreas<double>* areas = share_areas<double, gram_threads>(problem, segment.fit);
-  const TensorTile tile(problem, *segment.fit.pose);
+  const TensorTile tile(arguments, *segment.fit.pose);
+  tile.clear_padding();
   RelativeCurves<double, tensor_tile, capacity> curves(problem, segment);
   vendor::sync_block();
   start_rows(problem, tile, first_point, first_row);

@@ -67,10 +67,10 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
     const Sightlines<double> sightlines[2] = {points[quad()].sightlines,
                                               points[quad() + quad_count].sightlines};
     const FacetAreas<double>& facet_areas = *areas;
-    const Folded<double> first = differentiate_facet<lambert_use>(
-        sums.gradients[0], normal, {normal, sightlines[0]}, facet_areas, lambert);
-    const Folded<double> second = differentiate_facet<lambert_use>(
-        sums.gradients[1], normal, {normal, sightlines[1]}, facet_areas, lambert);
+    const Folded<double> first = fold(differentiate_facet<lambert_use>(
+        sums.gradients[0], normal, {normal, sightlines[0]}, facet_areas, lambert));
+    const Folded<double> second = fold(differentiate_facet<lambert_use>(
+        sums.gradients[1], normal, {normal, sightlines[1]}, facet_areas, lambert));
     PS_UNROLL
     for (int product = 0; product < tensor_products; ++product) {
       const int symmetry = greater(product - 1, 0);

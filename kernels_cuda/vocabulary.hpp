@@ -53,6 +53,9 @@ PS_FUNCTION float rough_reciprocal(float value) {
   return result;
 }
 
+/// Anything, for a value that no int holds.
+PS_FUNCTION int nearest_integer(float value) { return __float2int_rn(value); }
+
 #ifdef PS_VARIANT_TENSOR
 /// Adds the product of a 16 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.
 PS_FUNCTION void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {

@@ -16,6 +16,7 @@ PS_FUNCTION float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, 
 PS_FUNCTION double fabs(double value) { return __builtin_fabs(value); }
 PS_FUNCTION float fabsf(float value) { return __builtin_fabsf(value); }
 PS_FUNCTION float fmaxf(float a, float b) { return __builtin_fmaxf(a, b); }
+PS_FUNCTION float fminf(float a, float b) { return __builtin_fminf(a, b); }
 PS_FUNCTION double sqrt(double value) { return __builtin_sqrt(value); }
 PS_FUNCTION double exp(double value) { return __ocml_exp_f64(value); }
 
@@ -77,5 +78,8 @@ PS_FUNCTION double rough_reciprocal(double value) { return __builtin_amdgcn_rcp(
 
 /// Good to one unit in the last place.
 PS_FUNCTION float rough_reciprocal(float value) { return __builtin_amdgcn_rcpf(value); }
+
+/// Anything, for a value that no int holds.
+PS_FUNCTION int nearest_integer(float value) { return static_cast<int>(__builtin_rintf(value)); }
 
 }  // namespace period_search::vendor

@@ -12,13 +12,17 @@
 
 namespace period_search {
 
+PS_FUNCTION bool is_zero(double value) { return value == 0; }
 PS_FUNCTION double magnitude(double value) { return fabs(value); }
 PS_FUNCTION double exponential(double value) { return exp(value); }
 PS_FUNCTION double select(bool condition, double if_true, double if_false) {
   return condition ? if_true : if_false;
 }
 /// Restores the form that a float pair loses in a sum that cancels.
-PS_FUNCTION double renormalised(double value) { return value; }
+template <class Number>
+PS_FUNCTION Number renormalised(Number value) {
+  return value;
+}
 
 #ifndef PS_ON_GPU
 
@@ -81,13 +85,16 @@ PS_FUNCTION double bounded_reciprocal(double value, double floor) {
 
 #endif
 
-/// The type for a long sum of products that must keep every bit.
+/// How a matrix product holds the numbers that it multiplies, and their sums.
 template <class Number>
-struct ProductSum {
-  using Type = Number;
+struct Products {
+  using Factor = Number;
+  using Sum = Number;
 };
 template <class Number>
-using SumOf = typename ProductSum<Number>::Type;
+using FactorOf = typename Products<Number>::Factor;
+template <class Number>
+using SumOf = typename Products<Number>::Sum;
 
 PS_FUNCTION double not_a_number() { return __builtin_bit_cast(double, 0x7ff8000000000000ULL); }
 
@@ -110,11 +117,11 @@ PS_FUNCTION const Run<Entry, Count>& run_at(const Entry* first) {
 }
 
 /// How to hold a Run. Only a copy is fetched in wide pieces on a GPU, while a CPU would really make the copy.
-template <int Count>
+template <class Entry, int Count>
 #ifdef PS_ON_GPU
-using HeldRun = const Run<double, Count>;
+using HeldRun = const Run<Entry, Count>;
 #else
-using HeldRun = const Run<double, Count>&;
+using HeldRun = const Run<Entry, Count>&;
 #endif
 
 }  // namespace period_search

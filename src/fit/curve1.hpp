@@ -31,9 +31,14 @@ struct Aspect {
 
   Aspect() = default;
   PS_FUNCTION Aspect(const Vector<Number>& normal, const Sightlines<Number>& sightlines)
-      : seen(cosines(normal, sightlines.earth)),
-        lit(cosines(normal, sightlines.sun)),
-        reciprocals(seen + lit) {}
+      : Aspect(cosines(normal, sightlines.earth), cosines(normal, sightlines.sun)) {}
+
+ private:
+  template <class Cosine>
+  PS_FUNCTION Aspect(const Pairs<Cosine>& to_earth, const Pairs<Cosine>& to_sun)
+      : seen(each_renormalised(to_earth)),
+        lit(each_renormalised(to_sun)),
+        reciprocals(each_renormalised(to_earth + to_sun)) {}
 };
 
 template <class Number, class Entry>
@@ -70,25 +75,42 @@ PS_FUNCTION Real brightness(const Pose& pose, Real phase_function, const Pairs<N
 /// The sums over facets from which the derivatives by the global parameters follow.
 template <class Number>
 struct Gradients {
-  Vector<SumOf<Number>> by_earth{};  ///< ∂B/∂e'
-  Vector<SumOf<Number>> by_sun{};    ///< ∂B/∂s'
-  Number by_lambert{};               ///< ∂B/∂c
+  Vector<Number> by_earth{};  ///< ∂B/∂e'
+  Vector<Number> by_sun{};    ///< ∂B/∂s'
+  Number by_lambert{};        ///< ∂B/∂c
 };
 
 enum class Lambert : bool { held, maybe_free };
 
-/// Adds an octant facet to the gradients, and returns its terms of B folded by symmetry. ∂B/∂g_j is the sum
-/// over the octant of Y_j times the term of Y_j's symmetry.
+/// The arithmetic of an octant facet's derivatives by its cosines. Float pairs have their own in
+/// fit/gridded.hpp, which needs to know the `side` that gives a pair's slopes their sign.
+template <class Number>
+struct Slopes {
+  using Slope = Number;
+
+  template <class Entry>
+  PS_FUNCTION Slopes(const Aspect<Number>& /*aspect*/, const FacetAreas<Entry>& /*areas*/,
+                     Number /*lambert*/) {}
+
+  PS_FUNCTION static Number product(Number /*side*/, Number a, Number b) { return a * b; }
+  PS_FUNCTION static Number product_less(Number /*side*/, Number a, Number b, Number c) {
+    return multiply_add(a, b, -c);
+  }
+};
+
+/// Adds an octant facet to the gradients, and returns its terms of B, negated where the back is seen. Once
+/// they are folded, ∂B/∂g_j is the sum over the octant of Y_j times the term of Y_j's symmetry.
 template <Lambert lambert_use, class Number, class Entry>
-PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, const Vector<Number>& normal,
-                                               const Aspect<Number>& aspect, const FacetAreas<Entry>& areas,
-                                               Number lambert) {
+PS_FUNCTION Pairs<Number> differentiate_facet(Gradients<Number>& gradients, const Vector<Number>& normal,
+                                              const Aspect<Number>& aspect, const FacetAreas<Entry>& areas,
+                                              Number lambert) {
+  using Slope = typename Slopes<Number>::Slope;
   const auto& [seen, lit, reciprocals] = aspect;
-  // All but `even` carry the sign of the side that faces the observer.
-  Pairs<Number> even;
-  Pairs<Number> odd;
-  Pairs<Number> by_seen;
-  Pairs<Number> by_lit;
+  const Slopes<Number> slopes(aspect, areas, lambert);
+  // These carry the sign of the side that faces the observer.
+  Pairs<Number> terms;
+  Pairs<Slope> by_seen;
+  Pairs<Slope> by_lit;
   PS_UNROLL
   for (int pair = 0; pair < pair_count; ++pair) {
     const Number product = seen.of[pair] * lit.of[pair];
@@ -98,18 +120,17 @@ PS_FUNCTION Folded<Number> differentiate_facet(Gradients<Number>& gradients, con
     const Number area = only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, aspect));
     const Number area_over_sum = area * reciprocal;
     const Number weight = multiply_add(area, lambert, area_over_sum);
-    const Number common_slope = area_over_sum * seeliger;
-    odd.of[pair] = weight * product;
-    even.of[pair] = magnitude(odd.of[pair]);
-    by_seen.of[pair] = multiply_add(magnitude(weight), lit.of[pair], -common_slope);
-    by_lit.of[pair] = multiply_add(magnitude(weight), seen.of[pair], -common_slope);
+    const Slope common_slope = slopes.product(area, area_over_sum, seeliger);
+    terms.of[pair] = weight * product;
+    by_seen.of[pair] = slopes.product_less(area, magnitude(weight), lit.of[pair], common_slope);
+    by_lit.of[pair] = slopes.product_less(area, magnitude(weight), seen.of[pair], common_slope);
     if constexpr (lambert_use == Lambert::maybe_free) {
       gradients.by_lambert = multiply_add(magnitude(area), product, gradients.by_lambert);
     }
   }
   add_weighted_normals(gradients.by_earth, normal, by_seen);
   add_weighted_normals(gradients.by_sun, normal, by_lit);
-  return fold(even, odd);
+  return terms;
 }
 
 /// How B changes as the body turns about each of its axes: Q = ∂B/∂e' × e' + ∂B/∂s' × s'. The gradients

@@ -7,34 +7,6 @@
 
 namespace period_search {
 
-template <class Number, int Rows, int Columns>
-struct GramBlock {
-  SumOf<Number> of[Rows][Columns] = {};
-};
-
-/// Adds the dot products of some of a tile's columns with some others. A column holds `length` numbers, and
-/// neighbours within either set lie `spacing` apart.
-template <int Rows, int Columns, class Number>
-PS_FUNCTION void add_products(GramBlock<Number, Rows, Columns>& block, const Number* rows,
-                              const Number* columns, int spacing, int length) {
-#ifdef PS_ON_GPU
-  PS_UNROLL_BY(2)
-#endif
-  for (int point = 0; point < length; ++point) {
-    Number right[Columns];
-    PS_UNROLL
-    for (int column = 0; column < Columns; ++column) right[column] = columns[column * spacing + point];
-    PS_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-      const Number left = rows[row * spacing + point];
-      PS_UNROLL
-      for (int column = 0; column < Columns; ++column) {
-        block.of[row][column] = multiply_add(left, right[column], block.of[row][column]);
-      }
-    }
-  }
-}
-
 /// For a DeferredCurve: Σ sqrt(multiplicity)·row, followed by Σ row[0]·row.
 PS_FUNCTION double* curve_sums(const ProblemView& problem, const Fit& fit, int curve, int segment) {
   return &fit.curve_sums[2 * (curve + segment) * problem.padded_column_count];

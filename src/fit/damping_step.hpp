@@ -34,8 +34,18 @@ PS_FUNCTION void start_fit(const ProblemView& problem, const Fit& fit, const dou
   prepare_trial<Team>(problem, fit, fit.trial, scratch);
 }
 
-/// Solves (H + Λ·diag H)·δ = b, and writes the parameters plus δ. Returns false if the system is singular.
+/// A solver of the damped equations. It may use three `vectors`, and leaves the step in the second.
 template <class Team>
+struct Elimination {
+  PS_FUNCTION static bool solve(const ProblemView& problem, double /*damping*/, double* matrix,
+                                double* vectors) {
+    return solve_equations<Team>(matrix, Triangle{problem.padded_column_count}, problem.residual_column,
+                                 vectors);
+  }
+};
+
+/// Solves (H + Λ·diag H)·δ = b, and writes the parameters plus δ. Returns false if the system is singular.
+template <class Team, class Solver>
 PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* matrix, double* vectors,
                            double* trial) {
   const Triangle triangle{problem.padded_column_count};
@@ -46,11 +56,8 @@ PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* m
   }
   Team::sync();
 
-  double* inverse_pivots = vectors;
-  double* step = vectors + triangle.size;
-  if (!factorise<typename Team::ForPanels>(matrix, triangle, unknowns, inverse_pivots)) return false;
-  substitute_back<Team>(matrix, triangle, unknowns, inverse_pivots, step);
-
+  if (!Solver::solve(problem, fit.state->damping, matrix, vectors)) return false;
+  const double* step = vectors + triangle.size;
   for (int index = Team::member(); index < problem.coefficient_count + global_count; index += Team::members) {
     const int global = index - problem.coefficient_count;
     const int column = global < 0 ? index : problem.global_column[global];
@@ -61,7 +68,7 @@ PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* m
   return true;
 }
 
-template <class Team>
+template <class Team, class Solver = Elimination<Team>>
 PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
   const Stage stage = fit.state->stage;
   if (stage != Stage::equations && stage != Stage::next_trial) return;
@@ -78,7 +85,7 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   }
 
   Stage next = Stage::singular_trial;
-  if (take_step<Team>(problem, fit, matrix, vectors, trial)) {
+  if (take_step<Team, Solver>(problem, fit, matrix, vectors, trial)) {
     const Vector<double> closure = prepare_trial<Team>(problem, fit, trial, matrix);
     const bool has_chance = convexity_term(*fit.state, closure) < fit.state->chi_square;
     next = has_chance ? Stage::trial_brightness : Stage::hopeless_trial;

@@ -12,6 +12,7 @@ namespace period_search {
 template <class Team>
 class Panel {
  public:
+  using Entry = typename Team::Entry;
   using Real = typename Team::Real;
   static constexpr int columns = Team::panel_columns;
 
@@ -20,7 +21,7 @@ class Panel {
     return columns == padding ? first_column : first_column & -padding;
   }
 
-  PS_FUNCTION Panel(double* matrix, Triangle triangle, int first_column, int first_row)
+  PS_FUNCTION Panel(Entry* matrix, Triangle triangle, int first_column, int first_row)
       : corner_(matrix + triangle.start(first_column) + first_row),
         stride_(triangle.stride(first_column)),
         rows_(triangle.size - first_row) {
@@ -31,12 +32,12 @@ class Panel {
   }
 
   /// The lanes' rows of a vector, given its entry for the first row.
-  [[nodiscard]] PS_FUNCTION Real load(const double* vector) const { return Team::load(vector, rows_); }
+  [[nodiscard]] PS_FUNCTION Real load(const Entry* vector) const { return Team::load(vector, rows_); }
   [[nodiscard]] PS_FUNCTION Real column(int index) const { return entries_[index]; }
 
   /// Subtracts an outer product from the columns from `first` on.
-  PS_FUNCTION void subtract(Real by_row, const double* by_column, int first = 0) {
-    HeldRun<columns> factors = run_at<columns>(by_column);
+  PS_FUNCTION void subtract(Real by_row, const Entry* by_column, int first = 0) {
+    HeldRun<Entry, columns> factors = run_at<columns>(by_column);
     PS_UNROLL
     for (int column = 0; column < columns; ++column) {
       if (column >= first)
@@ -44,6 +45,7 @@ class Panel {
     }
   }
 
+  PS_FUNCTION void renormalise(int column) { entries_[column] = renormalised(entries_[column]); }
   PS_FUNCTION void store(int column) { Team::store(&corner_[column * stride_], entries_[column], rows_); }
   PS_FUNCTION void store() {
     PS_UNROLL
@@ -52,19 +54,19 @@ class Panel {
 
  private:
   Real entries_[columns];
-  double* corner_;
+  Entry* corner_;
   int stride_;
   int rows_;
 };
 
 /// Brings a panel up to date with the finished columns to its left.
-template <class Team>
-PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* matrix, Triangle triangle,
-                                           const double* inverse_pivots, int first_column, int first_row) {
+template <class Team, class Entry>
+PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const Entry* matrix, Triangle triangle,
+                                           const Entry* inverse_pivots, int first_column, int first_row) {
   using Real = typename Team::Real;
   for (int group = 0; group < first_column; group += Panel<Team>::columns) {
-    const double* earlier = matrix + triangle.start(group);
-    HeldRun<Panel<Team>::columns> inverses = run_at<Panel<Team>::columns>(inverse_pivots + group);
+    const Entry* earlier = matrix + triangle.start(group);
+    HeldRun<Entry, Panel<Team>::columns> inverses = run_at<Panel<Team>::columns>(inverse_pivots + group);
     PS_UNROLL
     for (int column = 0; column < Panel<Team>::columns; ++column) {
       panel.subtract(panel.load(earlier + first_row) * Real(inverses.of[column]), earlier + first_column);
@@ -75,27 +77,28 @@ PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const double* mat
 
 /// Eliminates within a panel, and stores it. The panel that holds the diagonal finds the pivots, and returns
 /// false if one is exactly 0; those below it use them.
-template <bool OnDiagonal, class Team>
-PS_FUNCTION bool finish_panel(Panel<Team>& panel, const double* diagonal_block, int stride, int unknowns_left,
-                              double* inverse_pivots) {
+template <bool OnDiagonal, class Team, class Entry>
+PS_FUNCTION bool finish_panel(Panel<Team>& panel, const Entry* diagonal_block, int stride, int unknowns_left,
+                              Entry* inverse_pivots) {
   constexpr int columns = Panel<Team>::columns;
   bool regular = true;
-  Run<double, columns> inverses{};
+  Run<Entry, columns> inverses{};
   if constexpr (!OnDiagonal) inverses = run_at<columns>(inverse_pivots);
   PS_UNROLL
   for (int column = 0; column < columns; ++column, diagonal_block += stride) {
+    panel.renormalise(column);
     if constexpr (OnDiagonal) {
       panel.store(column);
       Team::sync();
-      const double pivot = diagonal_block[column];
-      if (pivot == 0 && column < unknowns_left) regular = false;
+      const Entry pivot = diagonal_block[column];
+      if (is_zero(pivot) && column < unknowns_left) regular = false;
       inverses.of[column] = reciprocal(pivot);
     }
     panel.subtract(panel.column(column) * typename Team::Real(inverses.of[column]), diagonal_block,
                    column + 1);
   }
   if constexpr (OnDiagonal) {
-    if (Team::member() == 0) *reinterpret_cast<Run<double, columns>*>(inverse_pivots) = inverses;
+    if (Team::member() == 0) *reinterpret_cast<Run<Entry, columns>*>(inverse_pivots) = inverses;
   } else {
     panel.store();
   }
@@ -105,11 +108,11 @@ PS_FUNCTION bool finish_panel(Panel<Team>& panel, const double* diagonal_block, 
 
 /// Replaces the first `unknowns` columns by those of L·D. The right-hand side is the row below them, so it is
 /// eliminated along the way. Returns false if a pivot is exactly 0.
-template <class Team>
-PS_FUNCTION bool factorise(double* matrix, Triangle triangle, int unknowns, double* inverse_pivots) {
+template <class Team, class Entry>
+PS_FUNCTION bool factorise(Entry* matrix, Triangle triangle, int unknowns, Entry* inverse_pivots) {
   bool regular = true;
   for (int first = 0; first < unknowns; first += Panel<Team>::columns) {
-    const double* diagonal_block = matrix + triangle.start(first) + first;
+    const Entry* diagonal_block = matrix + triangle.start(first) + first;
     const int stride = triangle.stride(first);
     const int top = Panel<Team>::top_row(first);
     for (int row = top; row < triangle.size; row += Team::width) {
@@ -127,13 +130,13 @@ PS_FUNCTION bool factorise(double* matrix, Triangle triangle, int unknowns, doub
 
 /// Solves the factorised system. With -1 as the unknown of the right-hand side's row, every column of L·D
 /// times the solution is 0.
-template <class Team>
-PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int unknowns,
-                                 const double* inverse_pivots, double* solution) {
+template <class Team, class Entry>
+PS_FUNCTION void substitute_back(const Entry* matrix, Triangle triangle, int unknowns,
+                                 const Entry* inverse_pivots, Entry* solution) {
   using Real = typename Team::Real;
   constexpr int columns = lesser(Team::width, padding);
   for (int first = triangle.size - columns; first >= 0; first -= columns) {
-    const double* panel = matrix + triangle.start(first);
+    const Entry* panel = matrix + triangle.start(first);
     const int stride = triangle.stride(first);
     Real products[columns] = {};
     PS_UNROLL_BY(1)
@@ -146,24 +149,32 @@ PS_FUNCTION void substitute_back(const double* matrix, Triangle triangle, int un
             multiply_add(Team::load(&panel[column * stride + row], count), known, products[column]);
       }
     }
-    Run<double, columns> values{};
+    Run<Entry, columns> values{};
     if (first + columns < triangle.size) Team::sum_each(products, values.of);
-    HeldRun<columns> inverses = run_at<columns>(inverse_pivots + first);
+    HeldRun<Entry, columns> inverses = run_at<columns>(inverse_pivots + first);
     PS_UNROLL
     for (int step = 1; step <= columns; ++step) {
       const int column = columns - step;
-      HeldRun<columns> entries = run_at<columns>(&panel[column * stride + first]);
-      double sum = values.of[column];
+      HeldRun<Entry, columns> entries = run_at<columns>(&panel[column * stride + first]);
+      Entry sum = values.of[column];
       PS_UNROLL
       for (int back = 1; back < step; ++back) {
         sum = multiply_add(entries.of[columns - back], values.of[columns - back], sum);
       }
-      values.of[column] =
-          select(first + column < unknowns, -sum * inverses.of[column], first + column == unknowns ? -1 : 0);
+      values.of[column] = select(first + column < unknowns, -renormalised(sum) * inverses.of[column],
+                                 select(first + column == unknowns, Entry(-1.0), Entry{}));
     }
-    if (Team::member() == 0) *reinterpret_cast<Run<double, columns>*>(solution + first) = values;
+    if (Team::member() == 0) *reinterpret_cast<Run<Entry, columns>*>(solution + first) = values;
     Team::sync();
   }
+}
+
+/// Leaves the solution in the second of two `vectors`. Returns false if a pivot is exactly 0.
+template <class Team, class Entry>
+PS_FUNCTION bool solve_equations(Entry* matrix, Triangle triangle, int unknowns, Entry* vectors) {
+  if (!factorise<typename Team::ForPanels>(matrix, triangle, unknowns, vectors)) return false;
+  substitute_back<Team>(matrix, triangle, unknowns, vectors, vectors + triangle.size);
+  return true;
 }
 
 }  // namespace period_search

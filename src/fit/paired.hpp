@@ -3,13 +3,41 @@
 // A number as the sum of two floats: 44 bits and more at a tenth of the FP32 rate, on cards whose FP64 rate
 // is a 32nd or a 64th of it. Each line depends on its own rounding, so contraction must be off.
 //
-// Results are not renormalised. The error stays small against the operands, which is all that sums need;
-// `renormalised` comes before anything that looks at the high part alone, and keeps a long sum's low part
-// from growing.
+// The error stays small against the operands, which is all that sums need. After one that may cancel,
+// `renormalised` comes before anything that looks at the high part alone.
 
 #include "fit/arithmetic.hpp"
 
 namespace period_search {
+
+PS_FUNCTION unsigned sign_mask(float value) { return __builtin_bit_cast(unsigned, value) & 0x80000000U; }
+
+/// The value, negated if the other is negative.
+PS_FUNCTION float negated_with(float value, float other) {
+  return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, value) ^ sign_mask(other));
+}
+
+/// That of infinity and NaN.
+inline constexpr int exponent_beyond_floats = 128;
+
+/// Of the power of two at or below the value's size. It is -127 for 0 and for subnormal numbers.
+PS_FUNCTION int exponent_of(float value) {
+  return static_cast<int>(__builtin_bit_cast(unsigned, value) >> 23U & 0xffU) - 127;
+}
+
+PS_FUNCTION int exponent_of(double value) {
+  return static_cast<int>(__builtin_bit_cast(unsigned long long, value) >> 52U & 0x7ffU) - 1023;
+}
+
+/// It must be a normal number.
+template <class Real>
+PS_FUNCTION Real power_of_two(int exponent) {
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return __builtin_bit_cast(float, static_cast<unsigned>(exponent + 127) << 23U);
+  } else {
+    return __builtin_bit_cast(double, static_cast<unsigned long long>(exponent + 1023) << 52U);
+  }
+}
 
 struct alignas(8) Paired {
   float high;
@@ -23,6 +51,23 @@ struct alignas(8) Paired {
     return static_cast<double>(high) + static_cast<double>(low);
   }
 };
+
+/// The value times 2 to that power, without a turn in the scarce FP64 units. The result must be finite, and
+/// under 2⁻⁷⁴ it is 0.
+PS_FUNCTION Paired scaled_pair(double value, int exponent) {
+  constexpr unsigned cut_bits = 29;
+  constexpr unsigned half = 1U << (cut_bits - 1);
+  const auto bits = __builtin_bit_cast(unsigned long long, value);
+  const int scaled_exponent = exponent_of(value) + exponent;
+  if (scaled_exponent < -74) return {};
+  const float unit = negated_with(power_of_two<float>(scaled_exponent - 52),
+                                  __builtin_bit_cast(float, static_cast<unsigned>(bits >> 32U)));
+  const auto kept = static_cast<unsigned>(bits >> cut_bits) & 0x7fffffU;
+  const unsigned cut = static_cast<unsigned>(bits) & (2 * half - 1);
+  const unsigned carry = cut / half;
+  return {static_cast<float>(0x800000U + kept + carry) * (unit * power_of_two<float>(cut_bits)),
+          static_cast<float>(static_cast<int>(cut - 2 * half * carry)) * unit};
+}
 
 PS_FUNCTION Paired operator-(Paired a) { return {-a.high, -a.low}; }
 
@@ -49,41 +94,20 @@ PS_FUNCTION Paired operator*(Paired a, Paired b) {
   return {product, product_beyond(a, b, product)};
 }
 
-/// One fused operation recovers the rounding errors of both the product and its share of the sum.
+/// The low parts join the product before it is added, so a long sum's low part does not grow.
 PS_FUNCTION Paired multiply_add(Paired a, Paired b, Paired c) {
-  const float sum = c.high + a.high * b.high;
+  const float lows = fmaf(a.low, b.high, fmaf(a.high, b.low, c.low));
+  const float sum = c.high + fmaf(a.high, b.high, lows);
   const float product_share = sum - c.high;
-  const float error = (c.high - (sum - product_share)) + product_beyond(a, b, product_share);
-  return {sum, c.low + error};
+  return {sum, (c.high - (sum - product_share)) + (fmaf(a.high, b.high, -product_share) + lows)};
 }
-
-/// A sum of products in three floats, which adds next to no error of its own. The normal equations need it:
-/// their errors, unlike the Jacobian's, are magnified by the square of its condition number.
-struct PairedSum {
-  float high = 0;
-  float carried = 0;  ///< What `high` has rounded away.
-  float low = 0;      ///< What the products hold beyond their first float.
-
-  PS_FUNCTION explicit operator double() const { return static_cast<double>(Paired{high, carried}) + low; }
-};
-
-template <>
-struct ProductSum<Paired> {
-  using Type = PairedSum;
-};
-
-PS_FUNCTION PairedSum operator+(PairedSum total, Paired term) {
-  const float sum = total.high + term.high;
-  return {sum, total.carried + rounding_error(total.high, term.high, sum), total.low + term.low};
-}
-
-PS_FUNCTION PairedSum multiply_add(Paired a, Paired b, PairedSum c) { return c + a * b; }
 
 PS_FUNCTION Paired renormalised(Paired a) {
   const float sum = a.high + a.low;
   return {sum, a.low - (sum - a.high)};
 }
 
+PS_FUNCTION bool is_zero(Paired a) { return a.high == 0; }
 PS_FUNCTION bool exceeds(Paired a, double threshold) { return a.high > static_cast<float>(threshold); }
 PS_FUNCTION unsigned sign_bit(Paired a) { return __builtin_bit_cast(unsigned, a.high) >> 31U; }
 
@@ -94,19 +118,21 @@ PS_FUNCTION Paired select(bool condition, Paired if_true, Paired if_false) {
 PS_FUNCTION Paired only_if(bool condition, Paired a) { return select(condition, a, Paired{}); }
 PS_FUNCTION Paired positive_part(Paired a) { return only_if(a.high > 0, a); }
 
-PS_FUNCTION Paired magnitude(Paired a) {
-  const unsigned sign = __builtin_bit_cast(unsigned, a.high) & 0x80000000U;
-  return {fabsf(a.high), __builtin_bit_cast(float, __builtin_bit_cast(unsigned, a.low) ^ sign)};
-}
+PS_FUNCTION Paired magnitude(Paired a) { return {fabsf(a.high), negated_with(a.low, a.high)}; }
 
 /// 1/|a|, from a reciprocal that is good to a float's last place.
 PS_FUNCTION Paired refine_reciprocal(Paired a, float rough) {
   const Paired size = magnitude(a);
   const float error = fmaf(-size.low, rough, fmaf(-size.high, rough, 1));
-  return renormalised(Paired{rough, rough * fmaf(error, error, error)});
+  return {rough, rough * fmaf(error, error, error)};
 }
 
 #ifdef PS_ON_GPU
+
+PS_FUNCTION Paired reciprocal(Paired a) {
+  const Paired size = renormalised(refine_reciprocal(a, vendor::rough_reciprocal(fabsf(a.high))));
+  return {negated_with(size.high, a.high), negated_with(size.low, a.high)};
+}
 
 PS_FUNCTION Paired reciprocal_plus(Paired a, Paired addend) {
   return refine_reciprocal(a, vendor::rough_reciprocal(fabsf(a.high))) + addend;

@@ -15,6 +15,12 @@ PS_FUNCTION Pairs<Number> operator+(const Pairs<Number>& a, const Pairs<Number>&
   return {{a.of[0] + b.of[0], a.of[1] + b.of[1], a.of[2] + b.of[2], a.of[3] + b.of[3]}};
 }
 
+template <class Term>
+PS_FUNCTION auto each_renormalised(const Pairs<Term>& terms) {
+  return Pairs<decltype(renormalised(terms.of[0]))>{{renormalised(terms.of[0]), renormalised(terms.of[1]),
+                                                     renormalised(terms.of[2]), renormalised(terms.of[3])}};
+}
+
 /// No pair that is lit and seen has a smaller μ + μ0.
 inline constexpr double least_divisor = 1e-9;
 
@@ -63,6 +69,14 @@ PS_FUNCTION Folded<Number> fold(const Pairs<Number>& even, const Pairs<Number>& 
   return {{low.of[0], low.of[1], low.of[2], low.of[3], high.of[0], high.of[1], high.of[2], high.of[3]}};
 }
 
+/// The same for terms of which each pair has one, which is positive for its front and negative for its back.
+template <class Number>
+PS_FUNCTION Folded<Number> fold(const Pairs<Number>& terms) {
+  return fold(
+      {{magnitude(terms.of[0]), magnitude(terms.of[1]), magnitude(terms.of[2]), magnitude(terms.of[3])}},
+      terms);
+}
+
 /// The symmetries of the normal's own components.
 inline constexpr int x_symmetry = 5;
 inline constexpr int y_symmetry = 6;
@@ -76,7 +90,7 @@ struct BothSigns {
 /// c ± a·b
 template <class Number>
 PS_FUNCTION BothSigns<Number> add_both_signs(Number a, Number b, Number c) {
-  return {renormalised(multiply_add(a, b, c)), renormalised(multiply_add(-a, b, c))};
+  return {multiply_add(a, b, c), multiply_add(-a, b, c)};
 }
 
 /// n·direction for the front of each pair.
@@ -91,10 +105,10 @@ PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Num
 }
 
 /// Adds Σ weight·n over the fronts of the four pairs.
-template <class Number>
-PS_FUNCTION void add_weighted_normals(Vector<SumOf<Number>>& sum, const Vector<Number>& normal,
-                                      const Pairs<Number>& weights) {
-  const Pairs<Number> sums = butterfly(weights);
+template <class Number, class Weight>
+PS_FUNCTION void add_weighted_normals(Vector<Number>& sum, const Vector<Number>& normal,
+                                      const Pairs<Weight>& weights) {
+  const Pairs<Weight> sums = butterfly(weights);
   sum.x = multiply_add(normal.x, sums.of[x_symmetry % pair_count], sum.x);
   sum.y = multiply_add(normal.y, sums.of[y_symmetry % pair_count], sum.y);
   sum.z = multiply_add(normal.z, sums.of[z_symmetry % pair_count], sum.z);

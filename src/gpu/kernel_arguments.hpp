@@ -2,6 +2,7 @@
 
 // What the kernels and the launch loop agree on.
 
+#include "fit/arithmetic.hpp"
 #include "fit/fit_memory.hpp"
 
 namespace period_search::gpu {
@@ -9,6 +10,19 @@ namespace period_search::gpu {
 struct alignas(16) StoredNormal {
   Vector<double> vector;
 };
+
+/// An octant facet's values of the basis, for one pass without tensor cores.
+template <class Factor>
+struct FacetBasis {
+  /// The fewest that fill whole loads of 16 bytes.
+  static constexpr int run_length = sizeof(Factor) == sizeof(double) ? 2 : 4;
+
+  Run<Factor, run_length> runs[divide_up(shape_slot_count, run_length)];
+};
+static_assert(sizeof(FacetBasis<double>) == shape_slot_stride * sizeof(double));
+
+/// In fixed point, a column's unit is 2 to this power.
+inline constexpr int basis_bits = 29;
 
 /// A block of 16 × 8 entries of the Gram matrix. A half that lies above the diagonal is not stored.
 struct alignas(16) GramPlace {
@@ -29,6 +43,7 @@ struct KernelArguments {
 
   const StoredNormal* normals = nullptr;  ///< For lanes that take different facets.
   const void* basis = nullptr;            ///< In the variant's own number type and order.
+  const double* column_units = nullptr;   ///< Powers of two. No basis function reaches twice its own.
   const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative if unused.
   const GramPlace* gram_places = nullptr;
   int gram_place_count = 0;
@@ -71,6 +86,9 @@ struct TileShape {
 inline constexpr TileShape plain_tile{32, 33, 0};
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
+/// The doubles that each thread leaves in a plain tile while it builds a row.
+inline constexpr int waiting_row_size = 15;
+
 /// One wave would take seconds over thousands of deferred curves. Those beyond its share go to
 /// apply_quotient_rules, which has a wave and a segment's matrix for each further share.
 inline constexpr int least_deferred_share = 128;
@@ -88,11 +106,12 @@ inline constexpr int blocks_at_once = 4;
 /// And its four warps together, which is all of a compact matrix.
 inline constexpr int blocks_a_round = 4 * blocks_at_once;
 
-/// In 8-byte words: the areas, the pose, the waiting points, each column's unit and its inverse, and the tile
-/// with two more columns.
+/// In 8-byte words: the areas, the pose, the waiting points, each column's unit, its inverse and its
+/// ColumnScale, and the tile with two more columns.
 PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
   return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
-         2 * problem.padded_column_count + (problem.padded_column_count + 2) * tile.spacing;
+         3 * problem.padded_column_count +
+         greater((problem.padded_column_count + 2) * tile.spacing, gram_threads * waiting_row_size);
 }
 
 /// The fused multiply-adds in one thread of measure_fp64_rate.

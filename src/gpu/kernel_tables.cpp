@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <functional>
 
 #include "fit/fit_records.hpp"
-#include "fit/paired.hpp"
+#include "fit/fixed_point.hpp"
 #include "fit/pose.hpp"
 #include "model/problem_tables.hpp"
 
@@ -82,9 +83,33 @@ double number_bits(double value, Variant variant) {
   return variant == Variant::paired ? std::bit_cast<double>(Paired(value)) : value;
 }
 
-std::vector<double> number_bits(std::vector<double> values, Variant variant) {
-  for (double& value : values) value = number_bits(value, variant);
-  return values;
+std::vector<double> column_units(const ProblemTables& tables) {
+  std::vector<double> units;
+  for (const BasisFunction& function : tables.basis) {
+    units.push_back(
+        binary_unit(std::ranges::max(function.values, {}, [](double value) { return std::abs(value); })));
+  }
+  units.resize(tables.scalars.padded_column_count, 1);
+  return units;
+}
+
+std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis,
+                                                 const std::vector<double>& units) {
+  std::vector<FacetBasis<FixedFactor>> facets(basis.values.size() / shape_slot_stride);
+  constexpr int run_length = FacetBasis<FixedFactor>::run_length;
+  const std::size_t facets_a_pass = facets.size() / basis.pass_count;
+  for (std::size_t facet = 0; facet < facets.size(); ++facet) {
+    for (int slot = 0; slot < shape_slot_stride; ++slot) {
+      const int column = basis.columns[facet / facets_a_pass * shape_slot_stride + slot];
+      if (column < 0) continue;
+      const double value =
+          std::ldexp(basis.values[facet * shape_slot_stride + slot] / units[column], basis_bits);
+      const double whole = std::round(value);
+      facets[facet].runs[slot / run_length].of[slot % run_length] =
+          FixedFactor({static_cast<int>(whole), static_cast<float>(value - whole)});
+    }
+  }
+  return facets;
 }
 
 KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Variant variant,
@@ -92,6 +117,7 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const ProblemTables& tables = problem.tables();
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
+  const std::vector<double> units = column_units(tables);
   ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
@@ -99,7 +125,9 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .layout = fit_layout(view),
       .first_parameters = block(problem.start_parameters(0, 0)),
       .normals = block(normals),
-      .basis = block(number_bits(basis.values, variant)),
+      .basis = variant == Variant::paired ? static_cast<const void*>(block(fixed_basis(basis, units)))
+                                          : block(basis.values),
+      .column_units = block(units),
       .slot_offsets = block(slot_offsets(basis.columns, variant)),
       .gram_places = block(places),
       .gram_place_count = static_cast<int>(places.size()),

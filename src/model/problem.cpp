@@ -69,8 +69,8 @@ void describe_points(ProblemView& view, const PointTables& points, const std::ve
   view.greatest_phase_angle = std::ranges::max(points.phase_angle);
 
   // Short segments keep a launch short and a GPU evenly loaded, but each costs a matrix in memory.
-  const int longest_segment = std::clamp(view.point_count / 32, 1024, 4096);
-  const int even_share = divide_up(view.point_count, divide_up(view.point_count, longest_segment));
+  const int most_points = std::clamp(view.point_count / 32, 1024, longest_segment);
+  const int even_share = divide_up(view.point_count, divide_up(view.point_count, most_points));
   view.segment_size = round_up(even_share, largest_tile);
   view.segment_count = divide_up(view.point_count, view.segment_size);
 }

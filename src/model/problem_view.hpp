@@ -37,6 +37,9 @@ inline constexpr int padding = 8;
 /// The facets in an octant of the finest mesh.
 inline constexpr int most_facets = 144;
 
+/// In points.
+inline constexpr int longest_segment = 4096;
+
 struct Curve {
   int begin = 0;  ///< Its distinct points.
   int end = 0;

@@ -108,7 +108,7 @@ Instruction decode_single(const std::string& text) {
   if (mnemonic.starts_with("v_"))
     instruction.counts = {.vector = 1, .fp64 = mnemonic.contains("_f64") ? 1 : 0};
   // These accumulate in their result.
-  if (mnemonic.starts_with("v_fmac_") || mnemonic.starts_with("s_addk_") || mnemonic.starts_with("s_mulk_")) {
+  if (mnemonic.contains("_fmac_") || mnemonic.starts_with("s_addk_") || mnemonic.starts_with("s_mulk_")) {
     instruction.operands.at(instruction.operand_count++) = instruction.operands[0];
   }
   return instruction;

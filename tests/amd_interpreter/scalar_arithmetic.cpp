@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "amd_interpreter/formula.hpp"
@@ -102,6 +103,10 @@ void add_scalar_arithmetic(InstructionSet& set) {
   set.add("s_mul_u64", on_scalars([](bool&, u64 a, u64 b) { return a * b; }));
   set.add("s_mul_hi_u32", on_scalars([](bool&, u32 a, u32 b) -> u32 { return u64{a} * b >> 32U; }));
   set.add("s_mul_hi_i32", on_scalars([](bool&, i32 a, i32 b) -> i32 { return i64{a} * b >> 32U; }));
+  set.add("s_add_f32", on_scalars([](bool&, f32 a, f32 b) { return a + b; }));
+  set.add("s_sub_f32", on_scalars([](bool&, f32 a, f32 b) { return a - b; }));
+  set.add({"s_fmac_f32", "s_fmaak_f32"},
+          on_scalars([](bool&, f32 a, f32 b, f32 c) { return std::fma(a, b, c); }));
   set.add("s_mul_f32", on_scalars([](bool&, f32 a, f32 b) { return a * b; }));
   set.add("s_cvt_f32_u32", on_scalars([](bool&, u32 a) { return static_cast<f32>(a); }));
   set.add("s_cvt_u32_f32", on_scalars([](bool&, f32 a) { return saturated(a); }));

@@ -15,6 +15,10 @@ f64 roughened(f64 value) {
 
 f32 flushed(f32 value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value; }
 
+i32 saturated_signed(f64 value) {
+  return std::isnan(value) ? 0 : static_cast<i32>(std::clamp(value, -0x1p31, 0x1p31 - 1));
+}
+
 /// One source of a packed instruction, as it goes into the low and the high result.
 Lanes<std::array<f32, 2>> packed_source(const Wave& wave, const Instruction& instruction, int source) {
   const Operand& operand = instruction.operands[1 + source];
@@ -75,13 +79,14 @@ void add_real_arithmetic(InstructionSet& set, const std::string& type) {
 void add_conversions(InstructionSet& set) {
   set.add("v_cvt_f32_f64", on_lanes([](f64 a) { return static_cast<f32>(a); }));
   set.add("v_cvt_f32_u32", on_lanes([](u32 a) { return static_cast<f32>(a); }));
+  set.add("v_cvt_f32_i32", on_lanes([](i32 a) { return static_cast<f32>(a); }));
   set.add("v_cvt_f64_f32", on_lanes([](f32 a) -> f64 { return a; }));
   set.add("v_cvt_f64_u32", on_lanes([](u32 a) -> f64 { return a; }));
   set.add("v_cvt_f64_i32", on_lanes([](i32 a) -> f64 { return a; }));
   set.add("v_cvt_u32_f32", on_lanes([](f32 a) { return saturated(a); }));
-  set.add("v_cvt_i32_f64", on_lanes([](f64 a) {
-            return std::isnan(a) ? 0 : static_cast<i32>(std::clamp(a, -0x1p31, 0x1p31 - 1));
-          }));
+  set.add("v_cvt_i32_f32", on_lanes([](f32 a) { return saturated_signed(a); }));
+  set.add("v_cvt_i32_f64", on_lanes([](f64 a) { return saturated_signed(a); }));
+  set.add("v_rndne_f32", on_lanes([](f32 a) { return std::nearbyint(a); }));
   set.add("v_rndne_f64", on_lanes([](f64 a) { return std::nearbyint(a); }));
   set.add("v_ldexp_f64", on_lanes([](f64 a, i32 exponent) { return std::ldexp(a, exponent); }));
 }
@@ -110,6 +115,9 @@ void add_division(InstructionSet& set) {
 void add_vector_reals(InstructionSet& set) {
   add_real_arithmetic<f32>(set, "f32");
   add_real_arithmetic<f64>(set, "f64");
+  set.add({"v_fmaak_f32", "v_fmamk_f32"}, on_lanes([](f32 a, f32 b, f32 c) { return std::fma(a, b, c); }));
+  set.add({"v_minmax_f32", "v_minmax_num_f32"},
+          on_lanes([](f32 a, f32 b, f32 c) { return std::fmax(std::fmin(a, b), c); }));
   add_conversions(set);
   add_division(set);
   set.add("v_pk_add_f32", on_pairs([](f32 a, f32 b, f32 /*c*/) { return a + b; }));

@@ -5,8 +5,9 @@
 #include <cmath>
 #include <random>
 
+#include "fit/fixed_point.hpp"
+#include "fit/gridded.hpp"
 #include "fit/sine_cosine.hpp"
-#include "fit/symmetry.hpp"
 
 namespace period_search {
 namespace {
@@ -48,34 +49,64 @@ TEST_F(Precision, PairedCosinesKeep44Bits) {
   for (int count = 0; count < draws; ++count) {
     const Vector<double> normal = draw_direction();
     const Vector<double> direction = count % 10 == 0 ? normal : draw_direction();
-    const Pairs<Paired> found = cosines(paired(normal), paired(direction));
+    const Pairs<Gridded> found = cosines(paired(normal), paired(direction));
     const Pairs<double> expected = cosines(normal, direction);
-    for (int pair = 0; pair < pair_count; ++pair)
+    for (int pair = 0; pair < pair_count; ++pair) {
       ASSERT_NEAR(double(found.of[pair]), expected.of[pair], bit_44);
+      ASSERT_EQ(double(found.of[pair] + found.of[0]),
+                double(found.of[pair].high) + found.of[0].high + (found.of[pair].low + found.of[0].low));
+    }
   }
 }
 
-// A term far below the sum can still cost one rounding of the carried part, so the gain is on average.
-TEST_F(Precision, ThreeFloatsSumProductsFarBetterThanTwo) {
-  constexpr int sums = draws / 100;
-  double error_of_three = 0;
-  double error_of_two = 0;
-  for (int count = 0; count < sums; ++count) {
-    PairedSum three;
-    Paired two{};
+TEST_F(Precision, ALongSumOfPairedProductsKeeps44Bits) {
+  for (int count = 0; count < draws / 100; ++count) {
+    Paired sum{};
     double expected = 0;
-    for (int term = 0; term < 128; ++term) {
+    for (int term = 0; term < 144; ++term) {
       const double value = draw();
-      three = multiply_add(Paired(value), Paired(value), three);
-      two = multiply_add(Paired(value), Paired(value), two);
+      sum = multiply_add(Paired(value), Paired(value), sum);
       expected += value * value;
     }
-    ASSERT_NEAR(double(three) / expected, 1, bit_44);
-    error_of_three += std::abs(double(three) / expected - 1);
-    error_of_two += std::abs(double(two) / expected - 1);
+    ASSERT_NEAR(double(sum) / expected, 1, bit_44);
   }
-  EXPECT_LT(error_of_three / sums, 0x1p-48);
-  EXPECT_LT(error_of_three, error_of_two / 4);
+}
+
+// The normal equations need it: their errors are magnified by the square of the Jacobian's condition number.
+TEST_F(Precision, FixedPointAddsNextToNoErrorToASumOfProducts) {
+  constexpr float scale = 0x1p28F;
+  for (int count = 0; count < draws / 100; ++count) {
+    FixedSum sum;
+    long double expected = 0;
+    for (int term = 0; term < 32; ++term) {
+      const Paired a(draw());
+      const Paired b(count % 2 == 0 ? double(a) : draw());
+      sum = multiply_add(FixedFactor(renormalised(to_fixed(a, scale))),
+                         FixedFactor(renormalised(to_fixed(b, scale))), sum);
+      expected += static_cast<long double>(double(a)) * double(b);
+    }
+    ASSERT_NEAR(double(sum) / scale / scale, double(expected), 32 * 0x1p-51);
+    ASSERT_NEAR(std::ldexp(double(to_paired(sum)), upper_word_bits), double(sum),
+                0x1p-47 * std::abs(double(sum)) + 0x1p10);
+  }
+}
+
+TEST_F(Precision, AFixedMagnitudeHasTheSignOfItsRestWhereTheWholeIsZero) {
+  EXPECT_EQ(magnitude(Fixed{0, -0.25F}).rest, 0.25F);
+  EXPECT_EQ(magnitude(Fixed{-1, 0.25F}).rest, -0.25F);
+  EXPECT_EQ(magnitude(Fixed{-1, 0.25F}).whole, 1);
+}
+
+TEST_F(Precision, AScaledPairIsTheNearestOne) {
+  for (int count = 0; count < draws; ++count) {
+    const double scaled = count % 7 == 0 ? std::nextafter(1.0, 0.0) : std::ldexp(draw(), -(count % 50));
+    const int exponent = count % 1801 - 900;
+    const Paired found = scaled_pair(std::ldexp(scaled, -exponent), exponent);
+    ASSERT_NEAR(double(found), scaled, 0x1p-48 * std::abs(scaled));
+    ASSERT_LE(std::abs(found.low), 0x1p-24 * std::abs(found.high));
+  }
+  EXPECT_EQ(double(scaled_pair(0, 900)), 0);
+  EXPECT_EQ(double(scaled_pair(1, -900)), 0);
 }
 
 TEST_F(Precision, SineAndCosineAreThoseOfTheRemainderAfterWholeTurns) {

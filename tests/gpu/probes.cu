@@ -10,10 +10,11 @@
 
 namespace period_search {
 
-/// The source has three fused operations and one product. Contraction would fuse that product too.
-PS_KERNEL(64, 1) void paired_multiply_add(Paired* values) {
+/// The product of two pairs has three fused operations. Contraction would make the last line a fourth.
+PS_KERNEL(64, 1) void paired_product_and_sum(Paired* values) {
   Paired* own = &values[3 * vendor::thread_index()];
-  own[0] = multiply_add(own[0], own[1], own[2]);
+  own[0] = own[0] * own[1];
+  own[2].low += own[2].high * own[1].high;
 }
 
 #ifdef PS_VARIANT_FP64

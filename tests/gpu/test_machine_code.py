@@ -76,7 +76,7 @@ class Probes(unittest.TestCase):
     def test_float_pairs_are_not_contracted(self):
         for probe in probes("exact"):
             with self.subTest(probe.name):
-                self.assertEqual(read_image(probe)["paired_multiply_add"].count(FUSED_FLOATS), 3)
+                self.assertEqual(read_image(probe)["paired_product_and_sum"].count(FUSED_FLOATS), 3)
 
     def test_the_ptx_forbids_contraction(self):
         require_targets("sm_90")
@@ -89,7 +89,7 @@ class Probes(unittest.TestCase):
         self.assertTrue(probes("faulty"))
         for probe in probes("faulty"):
             with self.subTest(probe.name):
-                self.assertGreater(read_image(probe)["paired_multiply_add"].count(FUSED_FLOATS), 3)
+                self.assertGreater(read_image(probe)["paired_product_and_sum"].count(FUSED_FLOATS), 3)
                 if probe.suffix == ".cubin":
                     self.assertRegex(next(probe.parent.glob("faulty.*.ptx")).read_text(), CONTRACTIBLE)
 

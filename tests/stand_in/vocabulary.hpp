@@ -60,4 +60,6 @@ inline float rough_reciprocal(float value) {
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1 / value) & ~1U);
 }
 
+inline int nearest_integer(float value) { return static_cast<int>(lrintf(value)); }
+
 }  // namespace period_search::vendor

@@ -8,6 +8,7 @@ namespace period_search::cpu::HWY_NAMESPACE {
 
 /// Its panels fill eight vectors whatever their width. Fewer sums would not keep the CPU busy.
 struct PanelTeam {
+  using Entry = double;
   using Real = Abreast<padding / Lanes::width>;
   static constexpr int width = padding;
   static constexpr int panel_columns = Lanes::width;

@@ -104,7 +104,8 @@ class Tile {
     Lanes total{};
     for (int facet = 0, count = problem_.facet_count; facet < count; ++facet, terms += group) {
       const auto& aspect = aspects.take(facet);
-      *terms = differentiate_facet<lambert_use>(gradients, normals_[facet], aspect, areas[facet], lambert);
+      *terms =
+          fold(differentiate_facet<lambert_use>(gradients, normals_[facet], aspect, areas[facet], lambert));
       total = total + terms->of[0];
     }
 

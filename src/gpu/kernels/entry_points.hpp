@@ -6,7 +6,8 @@
 // memory and the share of a fit that suit it, and no launch is longer than one stage.
 
 #include "fit/damping_step.hpp"
-#include "fit/paired.hpp"
+#include "fit/gridded.hpp"
+#include "gpu/kernels/paired_solve.hpp"
 
 // A vendor that has a Gram kernel of its own for the variant includes it first.
 #ifndef PS_VARIANT_TENSOR
@@ -17,8 +18,10 @@ namespace period_search::gpu {
 
 #ifdef PS_VARIANT_PAIRED
 using PointNumber = Paired;
+using Solver = PairedElimination;
 #else
 using PointNumber = double;
+using Solver = Elimination<Wave>;
 #endif
 
 PS_FUNCTION int block_of(const KernelArguments& arguments) {
@@ -58,7 +61,7 @@ PS_KERNEL(vendor::wave_width, 16) void apply_quotient_rules(const KernelArgument
 }
 
 PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {
-  propose_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  propose_trial<Wave, Solver>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
 PS_KERNEL(vendor::wave_width, 14) void propose_wide_trials(const KernelArguments arguments) {

@@ -65,14 +65,14 @@ class RelativeCurves {
   [[nodiscard]] PS_FUNCTION int column(int round) const {
     return lesser(own_column(round), problem_.padded_column_count - 1);
   }
-  PS_FUNCTION static double shared_sum(SumOf<Number> share) {
+  PS_FUNCTION static double shared_sum(Number share) {
     return Wave::sum(static_cast<double>(share), sharers);
   }
 
   /// Each row J becomes J - y·ΣJ/Σy.
   PS_FUNCTION void apply_rule(const Tile<Number, shape>& tile, int begin, int end) const {
-    SumOf<Number> brightness{};
-    SumOf<Number> sums[rounds] = {};
+    Number brightness{};
+    Number sums[rounds] = {};
     PS_UNROLL_BY(1)
     for (int first = first_row(begin); first < end; first += rows_at_once * sharers) {
       PS_UNROLL
@@ -122,8 +122,8 @@ class RelativeCurves {
   }
 
   struct Sums {
-    SumOf<Number> plain[rounds] = {};
-    SumOf<Number> by_brightness[rounds] = {};
+    Number plain[rounds] = {};
+    Number by_brightness[rounds] = {};
   };
 
   PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {

@@ -61,6 +61,12 @@ PS_FUNCTION double column_size(const ProblemView& problem, const Pose& pose, int
   return width ? size * width_factor(pose) : size;
 }
 
+/// The size of a column that goes into fixed point.
+struct alignas(8) ColumnScale {
+  int exponent = -100;  ///< Of its greatest entry so far. A float holds the scale for anything from here up.
+  int growth = 0;       ///< With the latest tile.
+};
+
 /// Rows of the Jacobian, column by column.
 template <class Number, TileShape shape>
 class Tile {
@@ -69,46 +75,54 @@ class Tile {
   static constexpr bool scaled = !__is_same(Number, double);
 
   /// The block must synchronise before it uses the tile.
-  PS_FUNCTION Tile(const ProblemView& problem, const Pose& pose)
-      : problem_(problem),
-        pose_(static_cast<double*>(vendor::shared_memory()) + areas_size(problem)),
+  PS_FUNCTION Tile(const KernelArguments& arguments, const Pose& pose)
+      : problem_(arguments.problem),
+        pose_(static_cast<double*>(vendor::shared_memory()) + areas_size(problem_)),
         units_(&pose_[FitLayout::pose_size + shape.points * shape.waiting_size]),
-        entries_(reinterpret_cast<Number*>(&units_[2 * problem.padded_column_count])) {
-    const int columns = problem.padded_column_count;
+        entries_(reinterpret_cast<Number*>(&units_[3 * column_count()])) {
+    const int columns = column_count();
     if (vendor::thread_index() < FitLayout::pose_size) {
       pose_[vendor::thread_index()] = reinterpret_cast<const double*>(&pose)[vendor::thread_index()];
     }
-    for (int index = (problem.residual_column + 1) * shape.spacing + vendor::thread_index();
-         index < columns * shape.spacing; index += gram_threads) {
-      entries_[index] = Number{};
-    }
     for (int index = vendor::thread_index(); scaled && index < columns; index += gram_threads) {
-      units_[index] = binary_unit(problem.greatest_root_weight * column_size(problem, pose, index));
+      units_[index] = binary_unit(problem_.greatest_root_weight * column_size(problem_, pose, index)) *
+                      arguments.column_units[index];
       units_[columns + index] = 1 / units_[index];
+      scale(index) = {};
     }
   }
 
-  [[nodiscard]] PS_FUNCTION Number* column(int index) const { return &entries_[index * shape.spacing]; }
-  [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const {
-    return column(problem_.padded_column_count);
+  /// Zeroes the columns after the residual's.
+  PS_FUNCTION void clear_padding() const {
+    for (int index = (problem_.residual_column + 1) * shape.spacing + vendor::thread_index();
+         index < column_count() * shape.spacing; index += gram_threads) {
+      entries_[index] = Number{};
+    }
   }
+
+  [[nodiscard]] PS_FUNCTION int column_count() const { return problem_.padded_column_count; }
+  [[nodiscard]] PS_FUNCTION Number* column(int index) const { return &entries_[index * shape.spacing]; }
+  [[nodiscard]] PS_FUNCTION Number* root_multiplicities() const { return column(column_count()); }
   /// Column 0 as it was before the quotient rule.
-  [[nodiscard]] PS_FUNCTION Number* brightnesses() const { return column(problem_.padded_column_count + 1); }
+  [[nodiscard]] PS_FUNCTION Number* brightnesses() const { return column(column_count() + 1); }
   [[nodiscard]] PS_FUNCTION const Pose& pose() const { return *reinterpret_cast<const Pose*>(pose_); }
   [[nodiscard]] PS_FUNCTION void* waiting_room() const { return pose_ + FitLayout::pose_size; }
   [[nodiscard]] PS_FUNCTION double unit(int index) const { return scaled ? units_[index] : 1; }
-  [[nodiscard]] PS_FUNCTION Number in_unit(int index, double value) const {
-    return Number(scaled ? value * units_[problem_.padded_column_count + index] : value);
+  [[nodiscard]] PS_FUNCTION double in_unit(int index, double value) const {
+    return scaled ? value * units_[column_count() + index] : value;
+  }
+  [[nodiscard]] PS_FUNCTION ColumnScale& scale(int index) const {
+    return reinterpret_cast<ColumnScale*>(units_)[2 * column_count() + index];
   }
 
   PS_FUNCTION void store_row_end(int row, const RowEnd<double>& end, double root_multiplicity) const {
     PS_UNROLL
     for (int global = 0; global < global_count; ++global) {
       const int index = problem_.global_column[global];
-      if (index >= 0) column(index)[row] = in_unit(index, end.by_global[global]);
+      if (index >= 0) column(index)[row] = Number(in_unit(index, end.by_global[global]));
     }
-    column(problem_.residual_column)[row] = in_unit(problem_.residual_column, end.residual);
-    brightnesses()[row] = in_unit(0, end.brightness);
+    column(problem_.residual_column)[row] = Number(in_unit(problem_.residual_column, end.residual));
+    brightnesses()[row] = Number(in_unit(0, end.brightness));
     root_multiplicities()[row] = Number(root_multiplicity);
   }
 

@@ -1,0 +1,88 @@
+#pragma once
+
+// What float pairs become in a matrix product: an integer, and a float for the rest. The integers' products
+// and their sums are exact, so a term takes three operations instead of ten, and is the more precise.
+//
+// The caller chooses a unit in which no integer overflows.
+
+#include "fit/paired.hpp"
+
+namespace period_search {
+
+#ifdef PS_ON_GPU
+using vendor::nearest_integer;
+#else
+PS_FUNCTION int nearest_integer(float value) { return static_cast<int>(std::lrint(value)); }
+#endif
+
+struct alignas(8) Fixed {
+  int whole;
+  float rest;
+};
+
+// These wrap around. Where AMD's compiler can prove a factor positive, it takes two instructions for its
+// product.
+PS_FUNCTION Fixed operator+(Fixed a, Fixed b) {
+  return {static_cast<int>(static_cast<unsigned>(a.whole) + static_cast<unsigned>(b.whole)), a.rest + b.rest};
+}
+PS_FUNCTION Fixed operator-(Fixed a) { return {static_cast<int>(-static_cast<unsigned>(a.whole)), -a.rest}; }
+PS_FUNCTION Fixed operator-(Fixed a, Fixed b) { return a + -b; }
+
+PS_FUNCTION Fixed magnitude(Fixed a) {
+  const float value = static_cast<float>(a.whole) + a.rest;
+  return {a.whole < 0 ? (-a).whole : a.whole, negated_with(a.rest, value)};
+}
+
+struct FixedFactor {
+  int whole;
+  float rough;  ///< The same, as a float.
+  float rest;
+
+  FixedFactor() = default;
+  PS_FUNCTION explicit FixedFactor(Fixed a)
+      : whole(a.whole), rough(static_cast<float>(a.whole)), rest(a.rest) {}
+};
+
+struct FixedSum {
+  long long whole = 0;
+  float rest = 0;
+
+  PS_FUNCTION explicit operator double() const { return static_cast<double>(whole) + rest; }
+};
+
+template <>
+struct Products<Paired> {
+  using Factor = FixedFactor;
+  using Sum = FixedSum;
+};
+
+PS_FUNCTION FixedSum multiply_add(FixedFactor a, FixedFactor b, FixedSum c) {
+  return {c.whole + static_cast<long long>(a.whole) * b.whole,
+          fmaf(a.rest, b.rough, fmaf(a.rough, b.rest, c.rest))};
+}
+
+/// The value times a power of two.
+PS_FUNCTION Fixed to_fixed(Paired value, float scale) {
+  const float high = value.high * scale;
+  const int whole = nearest_integer(high);
+  return {whole, fmaf(value.low, scale, high - static_cast<float>(whole))};
+}
+
+/// A float pair's low part can hold several units.
+PS_FUNCTION Fixed renormalised(Fixed a) {
+  const int carry = nearest_integer(a.rest);
+  return {a.whole + carry, a.rest - static_cast<float>(carry)};
+}
+
+inline constexpr int upper_word_bits = 32;
+
+/// The sum over 2³², without a turn in the scarce FP64 units.
+PS_FUNCTION Paired to_paired(FixedSum sum) {
+  const auto upper = static_cast<int>(sum.whole >> upper_word_bits);
+  const auto high = static_cast<float>(upper);
+  const float lower = static_cast<float>(static_cast<unsigned>(sum.whole)) + sum.rest;
+  return {high, fmaf(lower, power_of_two<float>(-upper_word_bits),
+                     static_cast<float>(upper - nearest_integer(high)))};
+}
+
+}  // namespace period_search
