@@ -16,7 +16,6 @@ PS_FUNCTION float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, 
 PS_FUNCTION double fabs(double value) { return __builtin_fabs(value); }
 PS_FUNCTION float fabsf(float value) { return __builtin_fabsf(value); }
 PS_FUNCTION float fmaxf(float a, float b) { return __builtin_fmaxf(a, b); }
-PS_FUNCTION float fminf(float a, float b) { return __builtin_fminf(a, b); }
 PS_FUNCTION double sqrt(double value) { return __builtin_sqrt(value); }
 PS_FUNCTION double exp(double value) { return __ocml_exp_f64(value); }
 

@@ -106,11 +106,13 @@ inline constexpr int blocks_at_once = 4;
 /// And its four warps together, which is all of a compact matrix.
 inline constexpr int blocks_a_round = 4 * blocks_at_once;
 
-/// In 8-byte words: the areas, the pose, the waiting points, each column's unit, its inverse and its
-/// ColumnScale, and the tile with two more columns.
+/// In 8-byte words: each column's unit, its inverse and its ColumnScale, and that of the root multiplicities.
+PS_FUNCTION int column_notes_size(const ProblemView& problem) { return 3 * problem.padded_column_count + 2; }
+
+/// In 8-byte words: the areas, the pose, the waiting points, those notes, and the tile with two more columns.
 PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
   return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
-         3 * problem.padded_column_count +
+         column_notes_size(problem) +
          greater((problem.padded_column_count + 2) * tile.spacing, gram_threads * waiting_row_size);
 }
 

@@ -100,15 +100,15 @@ void access_shared(Wave& wave, const Instruction& instruction) {
                                  instruction.modifiers.offset);
 }
 
-/// Two doubles, whose offsets count in units of `stride` bytes.
-template <Access access, int stride>
+/// Two values, whose offsets count in units of `stride` bytes.
+template <Access access, int stride, int bytes = 8>
 void access_shared_twice(Wave& wave, const Instruction& instruction) {
   const auto& operands = instruction.operands;
   const auto addresses = wave.lanes<u32>(operands[address_operand<access>]);
   const int first = operands[data_operand<access>].index;
-  const int second = access == Access::store ? operands[2].index : first + 2;
-  transfer_shared<access, 8>(wave, first, addresses, instruction.modifiers.offset0 * stride);
-  transfer_shared<access, 8>(wave, second, addresses, instruction.modifiers.offset1 * stride);
+  const int second = access == Access::store ? operands[2].index : first + bytes / 4;
+  transfer_shared<access, bytes>(wave, first, addresses, instruction.modifiers.offset0 * stride);
+  transfer_shared<access, bytes>(wave, second, addresses, instruction.modifiers.offset1 * stride);
 }
 
 /// `verb` is "load" or "store", which the older generations call "read" and "write" for shared memory.
@@ -147,6 +147,7 @@ void add_memory_accesses(InstructionSet& set) {
   set.add("global_load_d16_u8", load_byte_into_low_half);
   set.add({"ds_read2_b64", "ds_load_2addr_b64"}, access_shared_twice<Access::load, 8>);
   set.add({"ds_write2_b64", "ds_store_2addr_b64"}, access_shared_twice<Access::store, 8>);
+  set.add({"ds_write2_b32", "ds_store_2addr_b32"}, access_shared_twice<Access::store, 4, 4>);
   set.add({"ds_read2st64_b64", "ds_load_2addr_stride64_b64"}, access_shared_twice<Access::load, 8 * 64>);
   set.add({"ds_write2st64_b64", "ds_store_2addr_stride64_b64"}, access_shared_twice<Access::store, 8 * 64>);
 }

@@ -116,8 +116,6 @@ void add_vector_reals(InstructionSet& set) {
   add_real_arithmetic<f32>(set, "f32");
   add_real_arithmetic<f64>(set, "f64");
   set.add({"v_fmaak_f32", "v_fmamk_f32"}, on_lanes([](f32 a, f32 b, f32 c) { return std::fma(a, b, c); }));
-  set.add({"v_minmax_f32", "v_minmax_num_f32"},
-          on_lanes([](f32 a, f32 b, f32 c) { return std::fmax(std::fmin(a, b), c); }));
   add_conversions(set);
   add_division(set);
   set.add("v_pk_add_f32", on_pairs([](f32 a, f32 b, f32 /*c*/) { return a + b; }));

@@ -222,6 +222,38 @@ TEST_P(Backends, KeepColumnsThatAFloatCouldNotHold) {
   }
 }
 
+// In fixed point, the columns' units then grow from tile to tile, or stay far above the later entries.
+TEST_P(Backends, MatchTheOracleWhenCurvesOutweighEachOther) {
+  for (const double factor : {30.0, 1e12, 1e-12}) {
+    SCOPED_TRACE(factor);
+    Workunit workunit = with_curves({70, -50, 90, 40}, ",degree=3,rows=3");
+    for (double weight = 1; Lightcurve& curve : workunit.curves) curve.weight = weight *= factor;
+    expect_equations(workunit);
+  }
+}
+
+// A point's brightness then says nothing of its terms, and the derivatives by the phase function remain.
+TEST_P(Backends, MatchTheOracleWhereThePhaseFunctionIsZero) {
+  Workunit workunit = with_curves({-40}, ",degree=2,rows=3");
+  workunit.curves[0].points[0].earth = workunit.curves[0].points[0].sun = {1, 0, 0};
+  workunit.settings.opposition_amplitude.value = -1;
+  expect_equations(workunit);
+}
+
+// No fixed unit may follow the whole surface, of which this side is a thousandth.
+TEST_P(Backends, MatchTheOracleBesideAHugeSideThatIsNeverSeen) {
+  Workunit workunit = with_curves({-40}, ",degree=2,rows=6");
+  for (Observation& point : workunit.curves[0].points) {
+    point.earth.z = 5 * std::hypot(point.earth.x, point.earth.y);
+    point.sun.z = 5 * std::hypot(point.sun.x, point.sun.y);
+  }
+  std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
+  parameters[1] = -8;
+  std::span(parameters).last(global_count)[pole_colatitude] = 0.05;
+  workunit.curves[0].weight = 1e-6;
+  expect_equations(workunit, parameters);
+}
+
 TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {
   const Workunit workunit = with_curves({40, -30});
   const Oracle oracle(workunit);

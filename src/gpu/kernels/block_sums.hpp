@@ -19,8 +19,8 @@ struct BlockPlace {
   [[nodiscard]] PS_FUNCTION int column(int entry) const { return column_group + entry % block_side * groups; }
 };
 
-/// Adds the dot products of the block's columns. The tile holds them as `Entry`.
-template <class Entry, class Number>
+/// Adds the dot products of the block's columns.
+template <class Number>
 PS_FUNCTION void add_products(SumOf<Number> (&sums)[block_side * block_side], const BlockPlace& place,
                               const Tile<Number, plain_tile>& tile, int rows) {
   using Factor = FactorOf<Number>;
@@ -29,11 +29,11 @@ PS_FUNCTION void add_products(SumOf<Number> (&sums)[block_side * block_side], co
     Factor right[block_side];
     PS_UNROLL
     for (int column = 0; column < block_side; ++column) {
-      right[column] = Factor(reinterpret_cast<const Entry*>(tile.column(place.column(column)))[point]);
+      right[column] = factor_at(tile, place.column(column), point);
     }
     PS_UNROLL
     for (int first = 0; first < block_side * block_side; first += block_side) {
-      const Factor left(reinterpret_cast<const Entry*>(tile.column(place.row(first)))[point]);
+      const Factor left = factor_at(tile, place.row(first), point);
       PS_UNROLL
       for (int column = 0; column < block_side; ++column) {
         sums[first + column] = multiply_add(left, right[column], sums[first + column]);
@@ -47,9 +47,8 @@ class alignas(16) BlockSums {
  public:
   using PlainTile = Tile<double, plain_tile>;
 
-  PS_FUNCTION static void prepare(const PlainTile& /*tile*/, int /*rows*/) {}
   PS_FUNCTION void add(const BlockPlace& place, const PlainTile& tile, int rows) {
-    add_products<double>(sums_, place, tile, rows);
+    add_products(sums_, place, tile, rows);
   }
   [[nodiscard]] PS_FUNCTION double value(const BlockPlace& /*place*/, const PlainTile& /*tile*/,
                                          int entry) const {
@@ -65,10 +64,9 @@ class alignas(16) BlockSums<Paired> {
  public:
   using PlainTile = Tile<Paired, plain_tile>;
 
-  PS_FUNCTION static void prepare(const PlainTile& tile, int rows) { fix_columns(tile, rows); }
   PS_FUNCTION void add(const BlockPlace& place, const PlainTile& tile, int rows) {
     FixedSum sums[block_side * block_side];
-    add_products<Fixed>(sums, place, tile, rows);
+    add_products(sums, place, tile, rows);
     PS_UNROLL
     for (int entry = 0; entry < block_side * block_side; ++entry) {
       totals_[entry].add(sums[entry], tile.scale(place.row(entry)), tile.scale(place.column(entry)));

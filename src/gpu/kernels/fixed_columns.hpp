@@ -15,7 +15,8 @@ inline constexpr int entry_bits = 28;
 /// The unit of a ColumnScale is 2 to this power.
 PS_FUNCTION int unit_exponent(ColumnScale scale) { return scale.exponent + 1 - entry_bits; }
 
-/// Turns the tile's entries into Fixed ones. On return it is ready for every thread to read.
+/// Turns the tile's columns and its root multiplicities into Fixed ones. On return it is ready for every
+/// thread to read.
 PS_FUNCTION void fix_columns(const Tile<Paired, plain_tile>& tile, int rows) {
   // Two lanes share a column. They lie apart, so that neighbours read different banks.
   constexpr int share = plain_tile.points / 2;
@@ -23,9 +24,9 @@ PS_FUNCTION void fix_columns(const Tile<Paired, plain_tile>& tile, int rows) {
   const int first_row = thread & share;
   vendor::sync_block();
   PS_UNROLL_BY(1)
-  for (int first = 0; first < tile.column_count(); first += gram_threads / 2) {
+  for (int first = 0; first <= tile.column_count(); first += gram_threads / 2) {
     const int column = first + thread % share + thread / (2 * share) * share;
-    const bool exists = column < tile.column_count();
+    const bool exists = column <= tile.column_count();
     Paired* entries = tile.column(exists ? column : 0) + first_row;
     const int count = exists ? rows - first_row : 0;
 
@@ -52,6 +53,25 @@ PS_FUNCTION void fix_columns(const Tile<Paired, plain_tile>& tile, int rows) {
   vendor::sync_block();
 }
 
+/// An entry as products take it. A tile of float pairs must have been fixed.
+template <TileShape shape>
+PS_FUNCTION double factor_at(const Tile<double, shape>& tile, int column, int row) {
+  return tile.column(column)[row];
+}
+PS_FUNCTION FixedFactor factor_at(const Tile<Paired, plain_tile>& tile, int column, int row) {
+  return FixedFactor(__builtin_bit_cast(Fixed, tile.column(column)[row]));
+}
+
+/// A sum of products of two columns' factors, in the tile's units.
+template <TileShape shape>
+PS_FUNCTION double value_of(double sum, const Tile<double, shape>& /*tile*/, int /*one*/, int /*other*/) {
+  return sum;
+}
+PS_FUNCTION double value_of(FixedSum sum, const Tile<Paired, plain_tile>& tile, int one, int other) {
+  return static_cast<double>(sum) *
+         power_of_two<double>(unit_exponent(tile.scale(one)) + unit_exponent(tile.scale(other)));
+}
+
 /// An entry of the Gram matrix, over a segment's tiles.
 class FixedTotal {
  public:
@@ -60,8 +80,7 @@ class FixedTotal {
              nearest_integer(tile_sum.rest * power_of_two<float>(-dropped_bits));
   }
 
-  template <class AnyTile>
-  [[nodiscard]] PS_FUNCTION double value(const AnyTile& tile, int row, int column) const {
+  [[nodiscard]] PS_FUNCTION double value(const Tile<Paired, plain_tile>& tile, int row, int column) const {
     return static_cast<double>(total_) * unit(tile, row, dropped_bits) * unit(tile, column, 0);
   }
 
@@ -71,8 +90,7 @@ class FixedTotal {
   static_assert(longest_segment <= 1 << (63 + dropped_bits - 2 * entry_bits));
 
   /// No integer can say that a column was not finite, so its unit does.
-  template <class AnyTile>
-  PS_FUNCTION static double unit(const AnyTile& tile, int column, int more_bits) {
+  PS_FUNCTION static double unit(const Tile<Paired, plain_tile>& tile, int column, int more_bits) {
     const ColumnScale scale = tile.scale(column);
     if (scale.exponent == exponent_beyond_floats) return not_a_number();
     return tile.unit(column) * power_of_two<double>(unit_exponent(scale) + more_bits);

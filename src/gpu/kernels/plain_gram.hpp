@@ -109,7 +109,6 @@ class PlainGram {
   }
 
   PS_FUNCTION void add(const Tile<Number, plain_tile>& tile, int rows) {
-    BlockSums<Number>::prepare(tile, rows);
     PS_UNROLL_BY(1)
     for (int index = 0; index < most_blocks && blocks_[index].row_group < groups_; ++index) {
       BlockSums<Number> sums = blocks_[index].sums;

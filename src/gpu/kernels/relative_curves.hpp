@@ -1,8 +1,7 @@
 #pragma once
 
 #include "fit/curve2.hpp"
-#include "gpu/kernels/tile.hpp"
-#include "gpu/kernels/wave.hpp"
+#include "gpu/kernels/fixed_columns.hpp"
 
 namespace period_search::gpu {
 
@@ -14,32 +13,19 @@ template <class Number, TileShape shape, Capacity capacity>
 class RelativeCurves {
  public:
   PS_FUNCTION RelativeCurves(const ProblemView& problem, const Segment& segment)
-      : problem_(problem), segment_(segment), curve_(problem.points.curve[segment.begin]) {
-    look_up_curve();
-  }
+      : problem_(problem), segment_(segment), place_(place_of(problem.points.curve[segment.begin])) {}
 
-  /// On return the tile is ready for every thread to read.
+  /// On return the tile is ready for every thread to take its factors.
   PS_FUNCTION void treat(const Tile<Number, shape>& tile, int first_point) {
-    const int tile_end = lesser(first_point + shape.points, segment_.end);
-    bool changed_rows = false;
-    for (int point = first_point; point < tile_end;) {
-      const int begin = point - first_point;
-      point = lesser(curve_end_, tile_end);
-      const int treatment = treatment_;
-      const bool ends_part = point == curve_end_ || point == segment_.end;
-      if (ends_part && point < segment_.end) {
-        ++curve_;
-        look_up_curve();
-      }
-      if (treatment == on_the_spot) {
-        apply_rule(tile, begin, point - first_point);
-        changed_rows = true;
-      } else if (treatment != calibrated) {
-        add_rows(tile, begin, point - first_point);
-        if (ends_part) store_sums(tile, treatment);
-      }
+    if constexpr (Tile<Number, shape>::scaled) {
+      // The rule cancels most of the Gram matrix, so the curves' sums must be as exact as its own.
+      Place first_place = place_;
+      walk<Work::rules>(first_place, tile, first_point);
+      fix_columns(tile, segment_.end - first_point);
+      walk<Work::sums>(place_, tile, first_point);
+    } else if (walk<Work::both>(place_, tile, first_point)) {
+      vendor::sync_block();
     }
-    if (changed_rows) vendor::sync_block();
   }
 
  private:
@@ -51,10 +37,39 @@ class RelativeCurves {
   static constexpr int on_the_spot = -1;
   static constexpr int calibrated = -2;
 
-  PS_FUNCTION void look_up_curve() {
-    const Curve& curve = problem_.curves[curve_];
-    curve_end_ = curve.end;
-    treatment_ = curve.relative ? curve.deferred_index : calibrated;
+  enum class Work { rules, sums, both };
+
+  struct Place {
+    int curve;
+    int curve_end;
+    int treatment;
+  };
+
+  [[nodiscard]] PS_FUNCTION Place place_of(int index) const {
+    const Curve& curve = problem_.curves[index];
+    return {index, curve.end, curve.relative ? curve.deferred_index : calibrated};
+  }
+
+  /// Goes through the tile's parts of curves. Returns whether it has changed any rows.
+  template <Work work>
+  PS_FUNCTION bool walk(Place& place, const Tile<Number, shape>& tile, int first_point) {
+    const int tile_end = lesser(first_point + shape.points, segment_.end);
+    bool changed_rows = false;
+    for (int point = first_point; point < tile_end;) {
+      const int begin = point - first_point;
+      point = lesser(place.curve_end, tile_end);
+      const int treatment = place.treatment;
+      const bool ends_part = point == place.curve_end || point == segment_.end;
+      if (ends_part && point < segment_.end) place = place_of(place.curve + 1);
+      if (work != Work::sums && treatment == on_the_spot) {
+        apply_rule(tile, begin, point - first_point);
+        changed_rows = true;
+      } else if (work != Work::rules && treatment >= 0) {
+        add_rows(tile, begin, point - first_point);
+        if (ends_part) store_sums(tile, treatment);
+      }
+    }
+    return changed_rows;
   }
 
   PS_FUNCTION static int first_row(int begin) { return begin + vendor::thread_index() % sharers; }
@@ -122,8 +137,8 @@ class RelativeCurves {
   }
 
   struct Sums {
-    Number plain[rounds] = {};
-    Number by_brightness[rounds] = {};
+    SumOf<Number> plain[rounds] = {};
+    SumOf<Number> by_brightness[rounds] = {};
   };
 
   PS_FUNCTION void add_rows(const Tile<Number, shape>& tile, int begin, int end) {
@@ -138,17 +153,17 @@ class RelativeCurves {
     }
     PS_UNROLL
     for (int round = 0; round < rounds; ++round) {
-      plain_[round] += static_cast<double>(sums.plain[round]);
-      by_brightness_[round] += static_cast<double>(sums.by_brightness[round]);
+      plain_[round] += value_of(sums.plain[round], tile, column(round), tile.column_count());
+      by_brightness_[round] += value_of(sums.by_brightness[round], tile, column(round), 0);
     }
   }
 
   PS_FUNCTION void add_row(Sums& sums, const Tile<Number, shape>& tile, int row) const {
-    const Number root_multiplicity = tile.root_multiplicities()[row];
-    const Number brightness = tile.brightnesses()[row];
+    const auto root_multiplicity = factor_at(tile, tile.column_count(), row);
+    const auto brightness = factor_at(tile, 0, row);
     PS_UNROLL
     for (int round = 0; round < rounds; ++round) {
-      const Number entry = tile.column(column(round))[row];
+      const auto entry = factor_at(tile, column(round), row);
       sums.plain[round] = multiply_add(root_multiplicity, entry, sums.plain[round]);
       sums.by_brightness[round] = multiply_add(brightness, entry, sums.by_brightness[round]);
     }
@@ -171,9 +186,7 @@ class RelativeCurves {
 
   const ProblemView& problem_;
   const Segment& segment_;
-  int curve_;
-  int curve_end_ = 0;
-  int treatment_ = calibrated;
+  Place place_;
   double plain_[rounds] = {};
   double by_brightness_[rounds] = {};
 };

@@ -25,10 +25,10 @@ class TermScale<Paired> {
  public:
   PS_FUNCTION TermScale(const Pose& pose, double brightness, double phase_function) {
     const auto sum = static_cast<float>(brightness * reciprocal(pose.brightness_unit * phase_function));
-    // The surface is under 2. This bound serves where the phase function is 0, and the quotient NaN.
+    // The surface is under 2. That bound serves in the dark, and where the phase function is 0.
     const float most = 1 + 2 * static_cast<float>(pose.lambert);
     constexpr float least = 0x1p-60F;
-    exponent_ = exponent_of(fmaxf(fminf(sum, most), least)) - term_bits;
+    exponent_ = exponent_of(sum > least && sum < most ? sum : most) - term_bits;
   }
 
   [[nodiscard]] PS_FUNCTION Pairs<Fixed> scaled(const Pairs<Paired>& terms) const {

@@ -79,7 +79,7 @@ class Tile {
       : problem_(arguments.problem),
         pose_(static_cast<double*>(vendor::shared_memory()) + areas_size(problem_)),
         units_(&pose_[FitLayout::pose_size + shape.points * shape.waiting_size]),
-        entries_(reinterpret_cast<Number*>(&units_[3 * column_count()])) {
+        entries_(reinterpret_cast<Number*>(&units_[column_notes_size(problem_)])) {
     const int columns = column_count();
     if (vendor::thread_index() < FitLayout::pose_size) {
       pose_[vendor::thread_index()] = reinterpret_cast<const double*>(&pose)[vendor::thread_index()];
@@ -88,8 +88,9 @@ class Tile {
       units_[index] = binary_unit(problem_.greatest_root_weight * column_size(problem_, pose, index)) *
                       arguments.column_units[index];
       units_[columns + index] = 1 / units_[index];
-      scale(index) = {};
     }
+    for (int index = vendor::thread_index(); scaled && index <= columns; index += gram_threads)
+      scale(index) = {};
   }
 
   /// Zeroes the columns after the residual's.
