@@ -105,8 +105,11 @@ Instruction decode_single(const std::string& text) {
       instruction.operands.at(instruction.operand_count++) = read_operand(word);
     }
   }
-  if (mnemonic.starts_with("v_"))
-    instruction.counts = {.vector = 1, .fp64 = mnemonic.contains("_f64") ? 1 : 0};
+  if (mnemonic.starts_with("v_")) {
+    const bool multiplies_words = mnemonic.starts_with("v_mul_lo_u32") || mnemonic.starts_with("v_mul_hi_") ||
+                                  (mnemonic.starts_with("v_mad_") && mnemonic.contains("64_"));
+    instruction.counts = {.vector = multiplies_words ? 4 : 1, .fp64 = mnemonic.contains("_f64") ? 1 : 0};
+  }
   // These accumulate in their result.
   if (mnemonic.contains("_fmac_") || mnemonic.starts_with("s_addk_") || mnemonic.starts_with("s_mulk_")) {
     instruction.operands.at(instruction.operand_count++) = instruction.operands[0];

@@ -51,7 +51,8 @@ struct Wave;
 struct Instruction;
 using Operation = void (*)(Wave&, const Instruction&);
 
-/// A dual-issue instruction counts once.
+/// A dual-issue instruction counts once. A product of 32-bit integers counts four times, for its quarter
+/// rate.
 struct Counts {
   long vector = 0;  ///< Of the vector ALU.
   long fp64 = 0;    ///< Those among them that take or give a double.
