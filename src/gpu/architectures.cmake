@@ -22,12 +22,12 @@ architecture(sm_90   32 128  2 tensor compute_90) # H100
 architecture(sm_100  32 128  2 tensor compute_90) # B200
 architecture(sm_120  32 128 64 paired compute_89) # RTX 50
 architecture(gfx803  64  64 16 fp64   gfx803)     # RX 400, RX 500
-architecture(gfx900  64  64 16 fp64   gfx900)     # RX Vega
-architecture(gfx902  64  64 16 fp64   gfx900)     # In Ryzen 2000 and 3000
+architecture(gfx900  64  64 16 paired gfx900)     # RX Vega
+architecture(gfx902  64  64 16 paired gfx900)     # In Ryzen 2000 and 3000
 architecture(gfx906  64  64  4 fp64   gfx906)     # Radeon VII
 architecture(gfx908  64  64  2 fp64   gfx908)     # MI100
 architecture(gfx90a  64  64  1 fp64   gfx90a)     # MI200
-architecture(gfx90c  64  64 16 fp64   gfx900)     # In Ryzen 4000 and 5000
+architecture(gfx90c  64  64 16 paired gfx900)     # In Ryzen 4000 and 5000
 architecture(gfx942  64  64  1 fp64   gfx942)     # MI300
 architecture(gfx950  64  64  1 fp64   gfx950)     # MI350
 architecture(gfx1010 32 128 16 paired gfx1010)    # RX 5700

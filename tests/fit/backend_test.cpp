@@ -52,11 +52,12 @@ class Backends : public testing::TestWithParam<ProcessorRequest> {
   /// some.
   static double tolerance() { return GetParam().variant == "paired" ? 2e-11 : 2e-12; }
 
-  void expect_equations(const Workunit& workunit, const std::vector<double>& parameters) {
+  void expect_equations(const Workunit& workunit, const std::vector<double>& parameters,
+                        double convexity = 1) {
     const Oracle oracle(workunit);
     const Problem problem(workunit);
     ASSERT_EQ(problem.free_parameters(), oracle.free_parameters());
-    const double weight = std::sqrt(workunit.curves[0].weight) / oracle.squared_scale();
+    const double weight = convexity * std::sqrt(workunit.curves[0].weight) / oracle.squared_scale();
     const Oracle::Model model = oracle.model(parameters, weight, true);
     const Oracle::Equations expected = Oracle::equations(model);
     const Evaluation found =
@@ -226,7 +227,7 @@ TEST_P(Backends, KeepColumnsThatAFloatCouldNotHold) {
 TEST_P(Backends, MatchTheOracleWhenCurvesOutweighEachOther) {
   for (const double factor : {30.0, 1e12, 1e-12}) {
     SCOPED_TRACE(factor);
-    Workunit workunit = with_curves({70, -50, 90, 40}, ",degree=3,rows=3");
+    Workunit workunit = with_curves({70, 50, 90, 40}, ",degree=3,rows=3");
     for (double weight = 1; Lightcurve& curve : workunit.curves) curve.weight = weight *= factor;
     expect_equations(workunit);
   }
@@ -240,18 +241,17 @@ TEST_P(Backends, MatchTheOracleWhereThePhaseFunctionIsZero) {
   expect_equations(workunit);
 }
 
-// No fixed unit may follow the whole surface, of which this side is a thousandth.
+// No fixed unit may follow the whole surface, since next to none of it shines.
 TEST_P(Backends, MatchTheOracleBesideAHugeSideThatIsNeverSeen) {
   Workunit workunit = with_curves({-40}, ",degree=2,rows=6");
   for (Observation& point : workunit.curves[0].points) {
-    point.earth.z = 5 * std::hypot(point.earth.x, point.earth.y);
-    point.sun.z = 5 * std::hypot(point.sun.x, point.sun.y);
+    point.earth[2] = 5 * std::hypot(point.earth[0], point.earth[1]);
+    point.sun[2] = 5 * std::hypot(point.sun[0], point.sun[1]);
   }
   std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
   parameters[1] = -8;
   std::span(parameters).last(global_count)[pole_colatitude] = 0.05;
-  workunit.curves[0].weight = 1e-6;
-  expect_equations(workunit, parameters);
+  expect_equations(workunit, parameters, 0);
 }
 
 TEST_P(Backends, GiveWildParametersTheChiSquareOfDoubles) {

@@ -64,8 +64,8 @@ TEST(Images, NoneIsOfferedThatCannotRun) {
 TEST(Architectures, TheVariantFollowsTheFp64Rate) {
   for (const Architecture& row : architectures()) {
     const bool tensor = row.name == "sm_80" || row.name == "sm_90" || row.name == "sm_100";
-    const bool is_rdna = row.name.starts_with("gfx1");
-    const bool slow = row.fp64_slowdown >= (is_rdna ? 16 : 32);
+    // Float pairs rest on the fused multiply-add, which is slow on gfx803.
+    const bool slow = row.fp64_slowdown >= 16 && row.name != "gfx803";
     EXPECT_EQ(name_of(row.variant), tensor ? "tensor" : (slow ? "paired" : "fp64")) << row.name;
   }
   EXPECT_EQ(architecture_of(card("sm_103")).variant, Variant::paired);
