@@ -84,12 +84,10 @@ double number_bits(double value, Variant variant) {
 }
 
 std::vector<double> column_units(const ProblemTables& tables) {
-  std::vector<double> units;
-  for (const BasisFunction& function : tables.basis) {
-    units.push_back(
-        binary_unit(std::ranges::max(function.values, {}, [](double value) { return std::abs(value); })));
-  }
-  units.resize(tables.scalars.padded_column_count, 1);
+  std::vector<double> units(tables.scalars.padded_column_count, 1);
+  std::ranges::transform(tables.basis, units.begin(), [](const BasisFunction& function) {
+    return binary_unit(std::ranges::max(function.values, {}, [](double value) { return std::abs(value); }));
+  });
   return units;
 }
 

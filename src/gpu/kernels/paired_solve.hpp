@@ -42,15 +42,15 @@ class PairedElimination {
   PS_FUNCTION static bool find_exponents(const ProblemView& problem, const double* matrix, int* exponents) {
     constexpr int most_exponent = 450;
     const Triangle triangle{problem.padded_column_count};
-    Paired extremes{};
+    double extremes = 0;
     for (int column = Wave::member(); column < triangle.size; column += Wave::members) {
       const int exponent =
           column > problem.residual_column ? 0 : exponent_of(matrix[triangle.start(column) + column]) >> 1;
-      if (exponent < -most_exponent || exponent > most_exponent) extremes.high = 1;
+      if (exponent < -most_exponent || exponent > most_exponent) extremes = 1;
       exponents[column] = exponent;
     }
     Wave::sync();
-    return WaveOf<Paired>::sum(extremes).high == 0;
+    return Wave::sum(extremes) == 0;
   }
 
   PS_FUNCTION static void scale_into_pairs(double* matrix, Triangle triangle, const int* exponents) {
