@@ -10,7 +10,7 @@
 namespace period_search {
 namespace {
 
-/// Of the sizes of a row's terms. The solve is in doubles in every variant.
+/// Of the sizes of a row's terms. A solve in float pairs keeps within it too.
 constexpr double step_tolerance = 1e-12;
 
 /// Otherwise the system may be singular, or its solution overflow, on a healthy device.

@@ -12,9 +12,8 @@
 //   member(), members    The threads, for scalar loops: a wave's lanes, or 0 and 1.
 //   sum_over_members(x)  Over those threads.
 //   sync()               Lets each thread see what the others wrote.
-//   ForPanels            The team for the solve's panels: `padding` lanes or more, by `panel_columns`. It
-//   names
-//                        the `Entry` that a lane has in memory.
+//   ForPanels            The team for the solve's panels: `padding` lanes or more, by `panel_columns`.
+//   ForPanels::Entry     What one of its lanes is in memory.
 
 #include "fit/arithmetic.hpp"
 
