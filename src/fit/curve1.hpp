@@ -32,8 +32,6 @@ struct Aspect {
   Aspect() = default;
   PS_FUNCTION Aspect(const Vector<Number>& normal, const Sightlines<Number>& sightlines)
       : Aspect(cosines(normal, sightlines.earth), cosines(normal, sightlines.sun)) {}
-
- private:
   template <class Cosine>
   PS_FUNCTION Aspect(const Pairs<Cosine>& to_earth, const Pairs<Cosine>& to_sun)
       : seen(each_renormalised(to_earth)),
@@ -82,35 +80,17 @@ struct Gradients {
 
 enum class Lambert : bool { held, maybe_free };
 
-/// The arithmetic of an octant facet's derivatives by its cosines. Float pairs have their own in
-/// fit/gridded.hpp, which needs to know the `side` that gives a pair's slopes their sign.
-template <class Number>
-struct Slopes {
-  using Slope = Number;
-
-  template <class Entry>
-  PS_FUNCTION Slopes(const Aspect<Number>& /*aspect*/, const FacetAreas<Entry>& /*areas*/,
-                     Number /*lambert*/) {}
-
-  PS_FUNCTION static Number product(Number /*side*/, Number a, Number b) { return a * b; }
-  PS_FUNCTION static Number product_less(Number /*side*/, Number a, Number b, Number c) {
-    return multiply_add(a, b, -c);
-  }
-};
-
 /// Adds an octant facet to the gradients, and returns its terms of B, negated where the back is seen. Once
 /// they are folded, ∂B/∂g_j is the sum over the octant of Y_j times the term of Y_j's symmetry.
 template <Lambert lambert_use, class Number, class Entry>
 PS_FUNCTION Pairs<Number> differentiate_facet(Gradients<Number>& gradients, const Vector<Number>& normal,
                                               const Aspect<Number>& aspect, const FacetAreas<Entry>& areas,
                                               Number lambert) {
-  using Slope = typename Slopes<Number>::Slope;
   const auto& [seen, lit, reciprocals] = aspect;
-  const Slopes<Number> slopes(aspect, areas, lambert);
   // These carry the sign of the side that faces the observer.
   Pairs<Number> terms;
-  Pairs<Slope> by_seen;
-  Pairs<Slope> by_lit;
+  Pairs<Number> by_seen;
+  Pairs<Number> by_lit;
   PS_UNROLL
   for (int pair = 0; pair < pair_count; ++pair) {
     const Number product = seen.of[pair] * lit.of[pair];
@@ -120,10 +100,10 @@ PS_FUNCTION Pairs<Number> differentiate_facet(Gradients<Number>& gradients, cons
     const Number area = only_if(exceeds(seeliger, least_cosine), facing_area(areas, pair, aspect));
     const Number area_over_sum = area * reciprocal;
     const Number weight = multiply_add(area, lambert, area_over_sum);
-    const Slope common_slope = slopes.product(area, area_over_sum, seeliger);
+    const Number common_slope = area_over_sum * seeliger;
     terms.of[pair] = weight * product;
-    by_seen.of[pair] = slopes.product_less(area, magnitude(weight), lit.of[pair], common_slope);
-    by_lit.of[pair] = slopes.product_less(area, magnitude(weight), seen.of[pair], common_slope);
+    by_seen.of[pair] = multiply_add(magnitude(weight), lit.of[pair], -common_slope);
+    by_lit.of[pair] = multiply_add(magnitude(weight), seen.of[pair], -common_slope);
     if constexpr (lambert_use == Lambert::maybe_free) {
       gradients.by_lambert = multiply_add(magnitude(area), product, gradients.by_lambert);
     }

@@ -61,17 +61,13 @@ PS_FUNCTION FixedSum multiply_add(FixedFactor a, FixedFactor b, FixedSum c) {
           fmaf(a.rest, b.rough, fmaf(a.rough, b.rest, c.rest))};
 }
 
-/// The value times a power of two.
+/// The value times a power of two. The rest is half a unit at most, though a low part can hold several.
 PS_FUNCTION Fixed to_fixed(Paired value, float scale) {
   const float high = value.high * scale;
   const int whole = nearest_integer(high);
-  return {whole, fmaf(value.low, scale, high - static_cast<float>(whole))};
-}
-
-/// A float pair's low part can hold several units.
-PS_FUNCTION Fixed renormalised(Fixed a) {
-  const int carry = nearest_integer(a.rest);
-  return {a.whole + carry, a.rest - static_cast<float>(carry)};
+  const float rest = fmaf(value.low, scale, high - static_cast<float>(whole));
+  const int carry = nearest_integer(rest);
+  return Fixed{whole, rest} + Fixed{carry, -static_cast<float>(carry)};
 }
 
 inline constexpr int upper_word_bits = 32;

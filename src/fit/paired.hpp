@@ -111,7 +111,8 @@ PS_FUNCTION Paired reciprocal_plus(Paired a, Paired addend) {
 }
 
 PS_FUNCTION Paired bounded_reciprocal(Paired a, double floor) {
-  return refine_reciprocal(a, vendor::rough_reciprocal(fmaxf(fabsf(a.high), static_cast<float>(floor))));
+  return renormalised(
+      refine_reciprocal(a, vendor::rough_reciprocal(fmaxf(fabsf(a.high), static_cast<float>(floor)))));
 }
 
 #endif

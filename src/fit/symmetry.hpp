@@ -105,10 +105,10 @@ PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Num
 }
 
 /// Adds Σ weight·n over the fronts of the four pairs.
-template <class Number, class Weight>
+template <class Number>
 PS_FUNCTION void add_weighted_normals(Vector<Number>& sum, const Vector<Number>& normal,
-                                      const Pairs<Weight>& weights) {
-  const Pairs<Weight> sums = butterfly(weights);
+                                      const Pairs<Number>& weights) {
+  const Pairs<Number> sums = butterfly(weights);
   sum.x = multiply_add(normal.x, sums.of[x_symmetry % pair_count], sum.x);
   sum.y = multiply_add(normal.y, sums.of[y_symmetry % pair_count], sum.y);
   sum.z = multiply_add(normal.z, sums.of[z_symmetry % pair_count], sum.z);

@@ -49,12 +49,13 @@ TEST_F(Precision, PairedCosinesKeep44Bits) {
   for (int count = 0; count < draws; ++count) {
     const Vector<double> normal = draw_direction();
     const Vector<double> direction = count % 10 == 0 ? normal : draw_direction();
-    const Pairs<Gridded> found = cosines(paired(normal), paired(direction));
+    const Pairs<Paired> found = cosines(paired(normal), paired(direction));
+    const Pairs<Gridded> gridded = brightness_cosines(paired(normal), paired(direction));
     const Pairs<double> expected = cosines(normal, direction);
     for (int pair = 0; pair < pair_count; ++pair) {
       ASSERT_NEAR(double(found.of[pair]), expected.of[pair], bit_44);
-      ASSERT_EQ(double(found.of[pair] + found.of[0]),
-                double(found.of[pair].high) + found.of[0].high + (found.of[pair].low + found.of[0].low));
+      ASSERT_NEAR(double(renormalised(gridded.of[pair])), expected.of[pair], bit_44);
+      ASSERT_EQ((gridded.of[pair] + gridded.of[0]).high, double{gridded.of[pair].high} + gridded.of[0].high);
     }
   }
 }
@@ -81,8 +82,7 @@ TEST_F(Precision, FixedPointAddsNextToNoErrorToASumOfProducts) {
     for (int term = 0; term < 32; ++term) {
       const Paired a(draw());
       const Paired b(count % 2 == 0 ? double(a) : draw());
-      sum = multiply_add(FixedFactor(renormalised(to_fixed(a, scale))),
-                         FixedFactor(renormalised(to_fixed(b, scale))), sum);
+      sum = multiply_add(FixedFactor(to_fixed(a, scale)), FixedFactor(to_fixed(b, scale)), sum);
       expected += static_cast<long double>(double(a)) * double(b);
     }
     ASSERT_NEAR(double(sum) / scale / scale, double(expected), 32 * 0x1p-51);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fit/curve1.hpp"
+#include "fit/gridded.hpp"
 #include "gpu/kernel_arguments.hpp"
 
 namespace period_search::gpu {
@@ -71,7 +72,9 @@ PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& f
     const FacetAreas<Number>& facet_areas = areas[facet];
     PS_UNROLL
     for (int index = 0; index < Count; ++index) {
-      add_brightness(sums[index], {normal, sightlines[index]}, facet_areas, lambert);
+      const auto& [earth, sun] = sightlines[index];
+      const Aspect<Number> aspect(brightness_cosines(normal, earth), brightness_cosines(normal, sun));
+      add_brightness(sums[index], aspect, facet_areas, lambert);
     }
   }
 

@@ -6,7 +6,6 @@
 // memory and the share of a fit that suit it, and no launch is longer than one stage.
 
 #include "fit/damping_step.hpp"
-#include "fit/gridded.hpp"
 #include "gpu/kernels/paired_solve.hpp"
 
 // A vendor that has a Gram kernel of its own for the variant includes it first.

@@ -46,7 +46,7 @@ PS_FUNCTION void fix_columns(const Tile<Paired, plain_tile>& tile, int rows) {
     if (first_row == 0) tile.scale(column) = scale;
     PS_UNROLL
     for (int row = 0; row < share; ++row) {
-      const Fixed entry = renormalised(to_fixed(values[row], power_of_two<float>(-unit_exponent(scale))));
+      const Fixed entry = to_fixed(values[row], power_of_two<float>(-unit_exponent(scale)));
       entries[row] = __builtin_bit_cast(Paired, entry);
     }
   }
