@@ -6,10 +6,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
+#include "cpu/cpu_backend.hpp"
+#include "devices/processor.hpp"
 #include "formats/result_file.hpp"
 #include "formats/workunit_file.hpp"
 #include "gpu/images.hpp"
@@ -63,6 +66,33 @@ class Emulated : public testing::TestWithParam<Build> {
 TEST_P(Emulated, AgreesWithTheStockApp) {
   expect_agreement("few_points", 3);
   for (const std::string& name : GetParam().cases) expect_agreement(name, 1);
+}
+
+// The limb magnifies a cosine's error in these columns, and chaotic fits follow them closely. With 2.5
+// times the error that float pairs have here, a real task fails `regress`.
+TEST_P(Emulated, KeepsTheSpinColumnsPrecise) {
+  const Problem problem(read_workunit(PROJECT_ROOT "/data/sparse.in"));
+  ProcessorRequest request;
+  request.variant = GetParam().variant;
+  const std::unique_ptr<Processor> processor = open_processor(request);
+  const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(problem, 1, cpu_instruction_sets().front());
+  const std::vector<int> free = problem.free_parameters();
+  std::vector<double> parameters = problem.start_parameters(0, 4);
+  constexpr int poses = 40;
+  double mean_square = 0;
+  for (int pose = 0; pose < poses; ++pose) {
+    parameters[problem.coefficient_count() + pole_longitude] += 0.15;
+    const Evaluation found = card->evaluate(parameters, 0, Derivatives::compute);
+    const Evaluation expected = cpu->evaluate(parameters, 0, Derivatives::compute);
+    for (const int global : {pole_colatitude, pole_longitude, rotation_rate}) {
+      const std::size_t column = std::ranges::find(free, problem.coefficient_count() + global) - free.begin();
+      const double squared_length = expected.normal_matrix[column * (free.size() + 1)];
+      mean_square += std::pow(found.gradient.at(column) - expected.gradient[column], 2) / squared_length /
+                     expected.chi_square / (3 * poses);
+    }
+  }
+  EXPECT_LT(std::log2(mean_square) / 2, -47.5);
 }
 
 INSTANTIATE_TEST_SUITE_P(
