@@ -6,7 +6,7 @@ shopt -s inherit_errexit
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${PERIOD_SEARCH_TOOLS:-$HOME/.cache/period_search}
 # $tools/bin holds only what stands in for a program of the system's that is too old.
-PATH=$tools/bin:$PATH:$tools/boinc/usr/bin:$tools/linters/bin:/usr/sbin
+PATH=$tools/bin:$PATH:$tools/linters/bin:/usr/sbin
 
 # The default and the sanitized build share the objects that they compile alike.
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root

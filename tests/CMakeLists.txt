@@ -34,7 +34,8 @@ function(add_python_tests)
   foreach(module ${modules})
     add_test(NAME ${module} COMMAND ${PERIOD_SEARCH_PYTHON} -B -m unittest -v ${module}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}")
+    set_tests_properties(${module} PROPERTIES ENVIRONMENT "${environment}"
+                         ENVIRONMENT_MODIFICATION PATH=path_list_append:${PERIOD_SEARCH_TOOLS}/boinc/usr/bin)
   endforeach()
 endfunction()
 

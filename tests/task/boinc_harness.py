@@ -17,6 +17,7 @@ import signal
 import subprocess
 import threading
 import time
+import unittest
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -186,6 +187,8 @@ class Client:
 
     def __init__(self, folder, project, gpus=False, options="", environment=None):
         """`options` is more XML for cc_config.xml, such as a <coproc> that declares a GPU by hand."""
+        if not shutil.which("boinc"):
+            raise unittest.SkipTest("the BOINC client is absent")
         self.folder = Path(folder)
         self.project = project
         self.project_folder = self.folder / "projects" / project.folder_name
