@@ -73,7 +73,7 @@ void conclude(const ScanOptions& options, const Workunit& workunit, Result resul
   const std::string name = options.input.file.filename().string();
   const Periodogram periodogram =
       join_results({{std::move(result), options.output.empty() ? name : options.output.string()}});
-  const Verdict verdict = judge(periodogram, criterion_for(workunit, options.k));
+  const Verdict verdict = judge(periodogram, criterion_for(workunit, options.k, options.processor.threads));
   if (!options.page.empty()) replace_file(options.page, report_page(name, periodogram, verdict));
   const std::string next_step = "For the pole and the shape:\n" + fit_command(options, verdict);
   if (options.json) {

@@ -16,6 +16,7 @@ Json json_of(const Candidate& candidate) {
           {"dark_area", fit.dark_area},
           {"lambda", fit.longitude},
           {"beta", fit.latitude},
+          {"simple_chi_square", candidate.simple_chi_square},
           {"under_threshold", candidate.under_threshold},
           {"relation", name_of(candidate.to_best)}};
 }
@@ -50,6 +51,7 @@ void print_as_json(const Periodogram& periodogram, const Verdict& verdict) {
               {"k", verdict.k},
               {"threshold", verdict.threshold},
               {"minima_under_threshold", verdict.minima_under_threshold},
+              {"settled_by_second_look", verdict.settled_by_second_look},
               {"candidates", json_of(verdict.candidates)},
               {"gaps", json_of(periodogram.gaps)},
               {"overlaps", json_of(periodogram.overlaps)},

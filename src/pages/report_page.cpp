@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -89,14 +91,17 @@ std::string zoom(const Periodogram& periodogram, const Verdict& verdict) {
       "Each dot is the best of ten fits from one trial period, at the period that it ended on.");
 }
 
+std::string excess(double chi_square, double best) {
+  return best > 0 ? fmt::format("{:.2f}%", 100 * (chi_square / best - 1)) : "–";
+}
+
 std::string candidates(const Verdict& verdict) {
-  const double lowest = verdict.best().chi_square;
   std::string rows;
-  for (int rank = 1; const auto& [fit, under_threshold, to_best] : verdict.candidates) {
+  for (int rank = 1; const auto& [fit, under_threshold, to_best, simple_chi_square] : verdict.candidates) {
     rows +=
         html::table_row({fmt::format("{} {}", rank++, name_of(to_best)), verdict.format_period(fit.period),
                          fmt::format("{:.0f}°", fit.longitude), fmt::format("{:.0f}°", fit.latitude),
-                         lowest > 0 ? fmt::format("{:.2f}%", 100 * (fit.chi_square / lowest - 1)) : "–",
+                         excess(fit.chi_square, verdict.best().chi_square),
                          fmt::format("{:.6f}", fit.chi_square), fmt::format("{:.6f}", fit.rms),
                          std::isnan(fit.dark_area) ? "–" : fmt::format("{:.1f}%", fit.dark_area)},
                         under_threshold ? "under" : "");
@@ -107,6 +112,27 @@ std::string candidates(const Verdict& verdict) {
       "The lowest distinct minima. Those under the threshold are bold, and those near half or double the "
       "best "
       "period say so.");
+}
+
+std::string second_look(const Verdict& verdict) {
+  double lowest = std::numeric_limits<double>::infinity();
+  for (const Candidate& candidate : verdict.candidates)
+    lowest = std::fmin(lowest, candidate.simple_chi_square);
+  if (std::isinf(lowest)) return "";
+  std::string rows;
+  for (const auto& [index, candidate] : std::views::enumerate(verdict.candidates)) {
+    if (std::isnan(candidate.simple_chi_square)) continue;
+    rows += html::table_row({fmt::format("{} {}", index + 1, name_of(candidate.to_best)),
+                             verdict.format_period(candidate.fit.period),
+                             excess(candidate.simple_chi_square, lowest),
+                             fmt::format("{:.6f}", candidate.simple_chi_square)});
+  }
+  return html::section(
+      "Second look", html::table({"Minimum", "Period (h)", "Excess", "χ²"}, rows),
+      fmt::format(
+          "The candidates with a nearly ellipsoidal shape, which cannot mimic other periods. {} A "
+          "candidate is missing if that shape has no minimum at its period.",
+          verdict.settled_by_second_look ? "It singles out the first." : "It does not settle the period."));
 }
 
 std::string pieces(const Periodogram& periodogram) {
@@ -135,8 +161,8 @@ std::string report_page(std::string_view title, const Periodogram& periodogram, 
                     "Numbered rings are the other candidates under the threshold, blue dots the fits under "
                     "it, and grey dots the candidates above it.");
   return html::page(title, verdict_box(periodogram, verdict) + overview(periodogram, verdict) +
-                               zoom(periodogram, verdict) + candidates(verdict) + poles +
-                               pieces(periodogram));
+                               zoom(periodogram, verdict) + candidates(verdict) + second_look(verdict) +
+                               poles + pieces(periodogram));
 }
 
 }  // namespace period_search

@@ -51,18 +51,8 @@ class PoleSearcher {
     return periods;
   }
 
-  /// At each period, the best fit from a scan's ten poles.
   std::vector<Solution> scan(std::span<const double> periods, const Supervisor& supervisor) {
-    std::vector<std::vector<double>> starts;
-    for (const double period : periods) {
-      for (const Pole& pole : start_poles) starts.push_back(start_at(problem_, pole, period));
-    }
-    std::vector<Solution> winners(periods.size());
-    for (Solution& fit : runner_.solve(problem_, starts, weight_, supervisor)) {
-      Solution& winner = winners[fit.start.line / start_pole_count];
-      if (beats(fit.rms, winner.rms)) winner = std::move(fit);
-    }
-    return winners;
+    return scan_periods(runner_, problem_, periods, weight_, supervisor);
   }
 
   std::vector<Solution> fit_cells(std::span<const SkyCell> cells, double period,
@@ -156,6 +146,20 @@ Supervisor part_of(Supervisor whole, double from, double to) {
     show(std::lerp(from, to, done));
   };
   return whole;
+}
+
+std::vector<Solution> scan_periods(Runner& runner, const Problem& problem, std::span<const double> periods,
+                                   double convexity_weight, const Supervisor& supervisor) {
+  std::vector<std::vector<double>> starts;
+  for (const double period : periods) {
+    for (const Pole& pole : start_poles) starts.push_back(start_at(problem, pole, period));
+  }
+  std::vector<Solution> winners(periods.size());
+  for (Solution& fit : runner.solve(problem, starts, convexity_weight, supervisor)) {
+    Solution& winner = winners[fit.start.line / start_pole_count];
+    if (beats(fit.rms, winner.rms)) winner = std::move(fit);
+  }
+  return winners;
 }
 
 PoleSearch search_poles(Runner& runner, const Workunit& workunit, int poles, double margin,

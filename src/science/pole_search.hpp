@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "science/sky.hpp"
@@ -26,6 +27,11 @@ struct PoleSearch {
   /// The lowest χ² at each of some unrelated periods.
   std::vector<double> control_chi_squares;
 };
+
+/// At each period, the best fit from a scan's ten poles.
+[[nodiscard]] std::vector<Solution> scan_periods(Runner& runner, const Problem& problem,
+                                                 std::span<const double> periods, double convexity_weight,
+                                                 const Supervisor& supervisor = {});
 
 /// Fits from about `poles` start poles at the workunit's first period. It moves to a period up to two
 /// minima away if that divides χ² by more than `margin`. Throws CheckError if no fit succeeds.

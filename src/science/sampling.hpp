@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "formats/workunit.hpp"
@@ -16,6 +17,10 @@ struct Sampling {
   double time_spread = 0;  ///< The weighted standard deviation of the dates, in hours.
   /// The χ² of an asteroid that does not vary with its rotation.
   double variation = 0;
+
+  [[nodiscard]] double degrees_of_freedom(int parameters) const {
+    return std::round((moments - parameters) / inflation);
+  }
 };
 
 /// `period` is in hours, and sets what counts as a moment and as a neighbour.

@@ -11,8 +11,10 @@
 
 #include "formats/period_grid.hpp"
 #include "model/problem.hpp"
+#include "science/minima.hpp"
 #include "science/quantile.hpp"
 #include "science/sampling.hpp"
+#include "science/second_look.hpp"
 
 namespace period_search {
 namespace {
@@ -21,35 +23,6 @@ constexpr std::size_t listed_candidates = 10;
 constexpr std::size_t listed_seams = 10;
 /// Hours. Only bodies smaller than some 200 m spin faster, so a search need not go lower.
 constexpr double spin_barrier = 2;
-
-/// On noise, the second minimum is r times the first or more with a chance of about r^(-ν/2).
-double default_k(double freedom) {
-  constexpr double false_alarm = 1e-3;
-  return std::max(1.0, (std::pow(false_alarm, -2 / freedom) - 1) / std::sqrt(2 / freedom));
-}
-
-/// The fits that no other within `resolution` beats, best first. Of equals, the shorter period counts.
-std::vector<ResultLine> distinct_minima(std::span<const ResultLine> fits, double resolution) {
-  const auto close = [&](std::size_t one, std::size_t other) {
-    return std::abs(1 / fits[one].period - 1 / fits[other].period) <= resolution;
-  };
-  // In one pass: the stack holds the fits that nothing after them has beaten yet.
-  std::vector<bool> beaten(fits.size());
-  std::vector<std::size_t> stack;
-  for (std::size_t next = 0; next < fits.size(); ++next) {
-    for (; !stack.empty() && fits[next].chi_square < fits[stack.back()].chi_square; stack.pop_back()) {
-      if (close(stack.back(), next)) beaten[stack.back()] = true;
-    }
-    beaten[next] = !stack.empty() && close(stack.back(), next);
-    stack.push_back(next);
-  }
-  std::vector<ResultLine> minima;
-  for (std::size_t index = 0; index < fits.size(); ++index) {
-    if (!beaten[index]) minima.push_back(fits[index]);
-  }
-  std::ranges::sort(minima, {}, [](const ResultLine& fit) { return std::pair(fit.chi_square, fit.period); });
-  return minima;
-}
 
 Relation relation(double period, double best, double resolution) {
   const auto near = [&](double target) {
@@ -73,10 +46,6 @@ std::vector<Candidate> candidates_among(const std::vector<ResultLine>& minima, c
     }
   }
   return candidates;
-}
-
-std::size_t count_under(std::span<const ResultLine> fits, double threshold) {
-  return std::ranges::count_if(fits, [&](const ResultLine& fit) { return fit.chi_square <= threshold; });
 }
 
 /// A result does not record its grid, and a few fits that ran into one minimum do not betray it.
@@ -134,17 +103,6 @@ struct Evidence {
   }
 };
 
-/// The greatest distance in frequency, up to `limit`, from the best fit to another with no more than this χ².
-double reach_under(std::span<const ResultLine> fits, const ResultLine& best, double chi_square,
-                   double limit) {
-  double reach = 0;
-  for (const ResultLine& fit : fits) {
-    const double distance = std::abs(1 / fit.period - 1 / best.period);
-    if (fit.chi_square <= chi_square && distance <= limit) reach = std::max(reach, distance);
-  }
-  return reach;
-}
-
 /// Noise alone gives far too small an uncertainty: other poles fit nearly as well, each at a period of its
 /// own.
 double period_uncertainty(const Evidence& evidence, const Verdict& verdict) {
@@ -157,17 +115,16 @@ double period_uncertainty(const Evidence& evidence, const Verdict& verdict) {
   const double variance = best.chi_square / verdict.degrees_of_freedom;
   const double signal = std::max(sampling.variation - best.chi_square, variance);
   const double standard_error = std::sqrt(variance / signal) / (4 * std::numbers::pi * sampling.time_spread);
-  const double other_fits =
-      reach_under(evidence.periodogram->fits, best, verdict.threshold, verdict.resolution);
+  const double threshold = threshold_over(best.chi_square, verdict.degrees_of_freedom, verdict.k);
+  const double other_fits = reach_under(evidence.periodogram->fits, best, threshold, verdict.resolution);
   const double grid = evidence.criterion->period_free ? 0 : evidence.periodogram->frequency_step / 2;
   return (2 * standard_error + other_fits + least_turns / sampling.span + grid) * best.period * best.period;
 }
 
-/// Why no minimum stands out. Empty if one does.
-std::string find_ambiguity(const Evidence& evidence, const Verdict& verdict) {
+/// Why the data can single out no period at all. Empty if they can.
+std::string find_lack(const Evidence& evidence, const Verdict& verdict) {
   constexpr double least_turns = 2;
-  const Periodogram& periodogram = *evidence.periodogram;
-  if (periodogram.points == 0)
+  if (evidence.periodogram->points == 0)
     return "The results have too few digits of chi-square. Search again with `scan`.";
   if (verdict.degrees_of_freedom <= 0) {
     return fmt::format("{:.0f} independent points are too few for {} parameters.",
@@ -177,20 +134,59 @@ std::string find_ambiguity(const Evidence& evidence, const Verdict& verdict) {
   if (const double turns = evidence.sampling.span / verdict.best().period; turns < least_turns) {
     return fmt::format("The data cannot fix a period: they span only {:.1f} turns of the best one.", turns);
   }
+  return "";
+}
+
+/// What the search's own fits set against the lowest. Empty if nothing.
+std::string find_rivalry(const Evidence& evidence, const Verdict& verdict) {
   if (verdict.minima_under_threshold > 1) {
     return fmt::format("{} distinct minima lie under the threshold.", verdict.minima_under_threshold);
   }
-  // Aliases that lie close together pass for the walls of one minimum, since each is beaten by the next.
-  const double halfway = std::sqrt(verdict.best().chi_square * verdict.threshold);
-  if (reach_under(periodogram.fits, verdict.best(), halfway, std::numeric_limits<double>::infinity()) >
-      verdict.resolution) {
+  if (is_broad(evidence.periodogram->fits, verdict.best(), verdict.threshold, verdict.resolution)) {
     return "The best minimum is so broad that the data do not fix the number of turns.";
   }
-  if (!evidence.is_narrow(verdict) &&
-      2 * count_under(periodogram.fits, verdict.threshold) > periodogram.fits.size()) {
+  return "";
+}
+
+/// Why no minimum stands out. Empty if one does.
+std::string find_ambiguity(const Evidence& evidence, const Verdict& verdict) {
+  const std::vector<ResultLine>& fits = evidence.periodogram->fits;
+  if (std::string lack = find_lack(evidence, verdict); !lack.empty()) return lack;
+  if (std::string rivalry = find_rivalry(evidence, verdict);
+      !rivalry.empty() && !verdict.settled_by_second_look)
+    return rivalry;
+  if (!evidence.is_narrow(verdict) && 2 * count_under(fits, verdict.threshold) > fits.size()) {
     return "Most of the trial periods lie under the threshold, so none stands out.";
   }
   return "";
+}
+
+/// Refits the rivals with a simple shape. If one of them then stands out, it becomes the best.
+void look_again(const Evidence& evidence, std::vector<ResultLine> minima, Verdict& verdict) {
+  const Criterion& criterion = *evidence.criterion;
+  if (!criterion.simple_problem || !find_lack(evidence, verdict).empty() ||
+      find_rivalry(evidence, verdict).empty())
+    return;
+  const SecondLook look = take_second_look(*criterion.simple_problem,
+                                           {.fits = evidence.periodogram->fits,
+                                            .minima = minima,
+                                            .resolution = verdict.resolution,
+                                            .threshold = verdict.threshold,
+                                            .degrees_of_freedom = verdict.degrees_of_freedom,
+                                            .sampling = evidence.sampling,
+                                            .k = criterion.k},
+                                           criterion.threads);
+  if (look.winner) {
+    std::erase_if(minima, [&](const ResultLine& minimum) {
+      return distance_between(minimum, *look.winner) <= verdict.resolution;
+    });
+    minima.insert(minima.begin(), *look.winner);
+    verdict.candidates = candidates_among(minima, verdict);
+    verdict.settled_by_second_look = true;
+  }
+  for (Candidate& candidate : verdict.candidates) {
+    candidate.simple_chi_square = look.chi_square_near(candidate.fit, verdict.resolution / 2);
+  }
 }
 
 /// What a search must cover to show a period's rivals. A lightcurve has two maxima a turn, so half and double
@@ -246,7 +242,7 @@ void decide(const Evidence& evidence, Verdict& verdict) {
   verdict.reason = find_reservation(evidence, verdict);
   if (!verdict.reason.empty()) return;
   verdict.standing = Standing::unique;
-  verdict.reason = "Only one minimum lies under the threshold, in a range wide enough to show its rivals.";
+  verdict.reason = "One minimum stands out, in a range wide enough to show its rivals.";
 }
 
 void note_seams(std::vector<std::string>& notes, std::string_view kind, const std::vector<Seam>& seams) {
@@ -265,8 +261,14 @@ std::vector<std::string> notes_on(const Evidence& evidence, const Verdict& verdi
   if (evidence.criterion->curves.empty()) {
     notes.push_back(fmt::format(
         "Without --lightcurves, this assumes {} distinct points of like weight, evenly spread in time, {} "
-        "parameters and a step factor of {}. Dense curves or repeated rows make it too confident.",
+        "parameters and a step factor of {}. Dense curves or repeated rows make it too confident. Nor "
+        "can it take a second look at close rivals.",
         periodogram.points, evidence.criterion->parameters, evidence.criterion->step_factor));
+  }
+  if (verdict.settled_by_second_look) {
+    notes.emplace_back(
+        "Other periods lie under the threshold too, but a second look with a nearly ellipsoidal shape rules "
+        "them out.");
   }
   note_seams(notes, "a gap", periodogram.gaps);
   note_seams(notes, "an overlap", periodogram.overlaps);
@@ -306,12 +308,14 @@ std::string with_decimals(double value, int decimals) {
 
 }  // namespace
 
-Criterion criterion_for(const Workunit& workunit, std::optional<double> k) {
+Criterion criterion_for(const Workunit& workunit, std::optional<double> k, int threads) {
   return {.k = k,
           .parameters = static_cast<int>(Problem(workunit).free_parameters().size()),
           .step_factor = workunit.settings.step_factor,
           .period_free = workunit.settings.period_free,
-          .curves = workunit.curves};
+          .curves = workunit.curves,
+          .simple_problem = simple_problem_of(workunit),
+          .threads = threads};
 }
 
 Verdict judge(const Periodogram& periodogram, const Criterion& criterion) {
@@ -321,16 +325,16 @@ Verdict judge(const Periodogram& periodogram, const Criterion& criterion) {
   const Evidence evidence{&periodogram, &criterion,
                           sampling_behind(periodogram, criterion, minima.front().period)};
 
-  const double freedom =
-      std::round((evidence.sampling.moments - criterion.parameters) / evidence.sampling.inflation);
+  const double freedom = evidence.sampling.degrees_of_freedom(criterion.parameters);
   verdict.degrees_of_freedom = static_cast<int>(freedom);
   verdict.k = verdict.threshold = std::numeric_limits<double>::infinity();
   if (freedom > 0) {
     verdict.k = criterion.k.value_or(default_k(freedom));
-    verdict.threshold = minima.front().chi_square * (1 + verdict.k * std::sqrt(2 / freedom));
+    verdict.threshold = threshold_over(minima.front().chi_square, freedom, verdict.k);
   }
   verdict.minima_under_threshold = count_under(minima, verdict.threshold);
   verdict.candidates = candidates_among(minima, verdict);
+  look_again(evidence, minima, verdict);
   verdict.uncertainty = period_uncertainty(evidence, verdict);
   decide(evidence, verdict);
   verdict.notes = notes_on(evidence, verdict);

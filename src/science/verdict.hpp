@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/workunit.hpp"
+#include "model/problem.hpp"
 #include "science/periodogram.hpp"
 
 namespace period_search {
@@ -21,9 +23,12 @@ struct Criterion {
   bool period_free = true;
   /// Those that were fitted. Without them the verdict assumes independent points, and says so.
   std::vector<Lightcurve> curves{};  // NOLINT(readability-redundant-member-init): lets a caller leave it out
+  /// For a second look at close rivals. Without it they leave the period ambiguous.
+  std::optional<Problem> simple_problem = std::nullopt;
+  int threads = 0;  ///< For that look. 0: one for each core.
 };
 
-[[nodiscard]] Criterion criterion_for(const Workunit& workunit, std::optional<double> k);
+[[nodiscard]] Criterion criterion_for(const Workunit& workunit, std::optional<double> k, int threads = 0);
 
 enum class Standing {
   ambiguous,
@@ -38,6 +43,7 @@ struct Candidate {
   ResultLine fit;
   bool under_threshold = false;
   Relation to_best = Relation::none;
+  double simple_chi_square = std::numeric_limits<double>::quiet_NaN();  ///< If a second look found one.
 };
 
 struct Verdict {
@@ -53,6 +59,8 @@ struct Verdict {
   /// Fits closer than this in frequency are in the same minimum.
   double resolution = 0;
   std::size_t minima_under_threshold = 0;
+  /// Whether a simple shape chose the best among rivals, in which case another may have a lower χ².
+  bool settled_by_second_look = false;
   /// The lowest few minima, best first, and the lowest near half and twice the best period.
   std::vector<Candidate> candidates;
   /// What limits the verdict, such as a gap: one sentence each.
