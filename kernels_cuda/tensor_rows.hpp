@@ -64,13 +64,13 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
     for (int product = 0; product < tensor_products; ++product)
       right[product] = basis[product * vendor::wave_width];
     // Reloaded each time, since 24 more registers would cost more than the loads.
-    const Sightlines<double> sightlines[2] = {points[quad()].sightlines,
-                                              points[quad() + quad_count].sightlines};
+    const Bisectors<double> bisectors[2] = {points[quad()].bisectors,
+                                              points[quad() + quad_count].bisectors};
     const FacetAreas<double>& facet_areas = *areas;
     const Folded<double> first = fold(differentiate_facet<lambert_use>(
-        sums.gradients[0], normal, {normal, sightlines[0]}, facet_areas, lambert));
+        sums.gradients[0], normal, {normal, bisectors[0]}, facet_areas, lambert));
     const Folded<double> second = fold(differentiate_facet<lambert_use>(
-        sums.gradients[1], normal, {normal, sightlines[1]}, facet_areas, lambert));
+        sums.gradients[1], normal, {normal, bisectors[1]}, facet_areas, lambert));
     PS_UNROLL
     for (int product = 0; product < tensor_products; ++product) {
       const int symmetry = greater(product - 1, 0);
@@ -84,8 +84,8 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
 }
 
 PS_FUNCTION FacetSums<double> sums_for_own_point(const FacetPass& sums, const WaitingPoint* points) {
-  const Vector<double> first = torque<double>(sums.gradients[0], points[quad()].sightlines);
-  const Vector<double> second = torque<double>(sums.gradients[1], points[quad() + quad_count].sightlines);
+  const Vector<double> first = torque<double>(sums.gradients[0], points[quad()].bisectors);
+  const Vector<double> second = torque<double>(sums.gradients[1], points[quad() + quad_count].bisectors);
   // Y_0 is 1, so the first slot's sum is B.
   const int first_of_quad = quad() * tensor_facets;
   return {.brightness = select(lane() % 2 != 0, vendor::shuffle(sums.shape[0][2], first_of_quad),

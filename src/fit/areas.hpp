@@ -90,7 +90,7 @@ PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* den
       excess.of[pair] = flat_area * (front - back);
     }
     add_weighted_normals(closure,
-                         {Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
+                         Vector<Real>{Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
                           Team::load(mesh.normal.z + facet, count)},
                          excess);
   }

@@ -76,11 +76,11 @@ PS_FUNCTION double reciprocal_plus(double value, double addend) {
   return fma(fabs(rough), reciprocal_correction(value, rough), addend);
 }
 
-/// 1/|value|, or for a value below `floor` something finite under 3/floor.
-PS_FUNCTION double bounded_reciprocal(double value, double floor) {
+/// Numerator/|value|, or for a value below `floor` something under 3/floor times the numerator.
+PS_FUNCTION double bounded_quotient(double numerator, double value, double floor) {
   const double rough =
       vendor::rough_reciprocal(with_upper_half(value, fmaxf(fabsf(upper_half(value)), upper_half(floor))));
-  return rough * reciprocal_correction(fabs(value), rough);
+  return numerator * rough * reciprocal_correction(fabs(value), rough);
 }
 
 #endif

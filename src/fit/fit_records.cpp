@@ -61,7 +61,7 @@ Evaluation read_evaluation(const Problem& problem, const Fit& fit, bool after_so
 }
 
 OperationCounts operation_counts(const Problem& problem) {
-  // Counted in pose.hpp, curve1.hpp and areas.hpp.
+  // Counted in pose.hpp, curve1.hpp, slopes.hpp and areas.hpp.
   constexpr double posing = 75;
   constexpr double facet_brightness = 42;
   constexpr double facet_derivatives = 98;

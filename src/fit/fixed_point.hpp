@@ -61,13 +61,17 @@ PS_FUNCTION FixedSum multiply_add(FixedFactor a, FixedFactor b, FixedSum c) {
           fmaf(a.rest, b.rough, fmaf(a.rough, b.rest, c.rest))};
 }
 
-/// The value times a power of two. The rest is half a unit at most, though a low part can hold several.
+/// With a rest of half a unit at most, though a pair's low part can hold several.
+PS_FUNCTION Fixed renormalised(Fixed value) {
+  const int carry = nearest_integer(value.rest);
+  return value + Fixed{carry, -static_cast<float>(carry)};
+}
+
+/// The value times a power of two.
 PS_FUNCTION Fixed to_fixed(Paired value, float scale) {
   const float high = value.high * scale;
   const int whole = nearest_integer(high);
-  const float rest = fmaf(value.low, scale, high - static_cast<float>(whole));
-  const int carry = nearest_integer(rest);
-  return Fixed{whole, rest} + Fixed{carry, -static_cast<float>(carry)};
+  return renormalised(Fixed{whole, fmaf(value.low, scale, high - static_cast<float>(whole))});
 }
 
 inline constexpr int upper_word_bits = 32;

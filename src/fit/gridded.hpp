@@ -20,18 +20,23 @@ PS_FUNCTION Gridded operator+(Gridded a, Gridded b) { return {a.high + b.high, a
 PS_FUNCTION Gridded operator-(Gridded a, Gridded b) { return {a.high - b.high, a.low - b.low}; }
 PS_FUNCTION Paired renormalised(Gridded a) { return renormalised(Paired{a.high, a.low}); }
 
-/// For factors of size 1 at most. Sums are then exact up to 4, which leaves room for μ + μ0.
-PS_FUNCTION Gridded gridded_product(Paired a, Paired b) {
-  constexpr float offset = 3;
+/// The offset sets the grid. It must be three times the product's size at least.
+PS_FUNCTION Gridded gridded_product(Paired a, Paired b, float offset) {
   const float product = fmaf(a.high, b.high, offset) - offset;
   return {product, product_beyond(a, b, product)};
 }
 
-PS_FUNCTION Pairs<Gridded> brightness_cosines(const Vector<Paired>& normal, const Vector<Paired>& direction) {
-  const Gridded x = gridded_product(normal.x, direction.x);
-  const Gridded y = gridded_product(normal.y, direction.y);
-  const Gridded z = gridded_product(normal.z, direction.z);
+PS_FUNCTION Pairs<Gridded> gridded_cosines(const Vector<Paired>& normal, const Vector<Paired>& direction,
+                                           float offset) {
+  const Gridded x = gridded_product(normal.x, direction.x, offset);
+  const Gridded y = gridded_product(normal.y, direction.y, offset);
+  const Gridded z = gridded_product(normal.z, direction.z, offset);
   return {{z + y + x, z + y - x, z - y + x, z - y - x}};
+}
+
+/// Sums are exact up to 4, which leaves room for μ + μ0.
+PS_FUNCTION Pairs<Gridded> brightness_cosines(const Vector<Paired>& normal, const Vector<Paired>& direction) {
+  return gridded_cosines(normal, direction, 3);
 }
 
 PS_FUNCTION Pairs<double> brightness_cosines(const Vector<double>& normal, const Vector<double>& direction) {

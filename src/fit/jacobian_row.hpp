@@ -1,8 +1,8 @@
 #pragma once
 
-// A point's row of the Jacobian, around the sums over the facets that curve1 makes.
+// A point's row of the Jacobian, around the sums over the facets that fit/slopes.hpp makes.
 
-#include "fit/pose.hpp"
+#include "fit/slopes.hpp"
 
 namespace period_search {
 
@@ -43,7 +43,7 @@ PS_FUNCTION WeightedPoint<Real> load_weighted_point(const PointArrays& points, i
 /// All of a row that comes before the sums over the facets.
 template <class Real>
 struct alignas(2 * sizeof(Real)) RowStart {
-  Sightlines<Real> sightlines;
+  Bisectors<Real> bisectors;
   RowFactors<Real> factors;
 };
 
@@ -51,8 +51,8 @@ template <class Real>
 PS_FUNCTION RowStart<Real> row_start(const ProblemView& problem, const Pose& pose,
                                      const WeightedPoint<Real>& given) {
   const PosedPoint<Real> posed = pose_point(problem, pose, given.point);
-  const Real weight = given.root_weight * (given.curve_scale * Real(pose.brightness_unit));
-  return {.sightlines = posed.sightlines,
+  const Real weight = given.root_weight * (given.curve_scale * Real(pose.brightness_unit * (1 / slope_excess)));
+  return {.bisectors = bisectors_of(posed.sightlines),
           .factors = {.shape = weight * posed.phase.function,
                       .weight = weight,
                       .rotation = posed.rotation,

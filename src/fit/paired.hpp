@@ -110,9 +110,14 @@ PS_FUNCTION Paired reciprocal_plus(Paired a, Paired addend) {
   return refine_reciprocal(a, vendor::rough_reciprocal(fabsf(a.high))) + addend;
 }
 
-PS_FUNCTION Paired bounded_reciprocal(Paired a, double floor) {
-  return renormalised(
-      refine_reciprocal(a, vendor::rough_reciprocal(fmaxf(fabsf(a.high), static_cast<float>(floor)))));
+PS_FUNCTION Paired bounded_quotient(Paired numerator, Paired a, double floor) {
+  const Paired size = magnitude(a);
+  const float divisor = fmaxf(size.high, static_cast<float>(floor));
+  const float first = vendor::rough_reciprocal(divisor);
+  // The quotient's error goes with the square of this one's, and would have the same sign on every facet.
+  const float rough = fmaf(first, fmaf(-divisor, first, 1), first);
+  const float high = numerator.high * rough;
+  return {high, rough * fmaf(-high, size.low, fmaf(-high, size.high, numerator.high) + numerator.low)};
 }
 
 #endif

@@ -24,25 +24,30 @@ PS_FUNCTION auto each_renormalised(const Pairs<Term>& terms) {
 /// No pair that is lit and seen has a smaller μ + μ0.
 inline constexpr double least_divisor = 1e-9;
 
-/// 1/|value| for each pair, exact from `least_divisor` up.
+/// 1/|value| for each pair.
 template <class Number>
 class Reciprocals {
  public:
   PS_FUNCTION explicit Reciprocals(const Pairs<Number>& values) : values_(values) {}
 
-  [[nodiscard]] PS_FUNCTION Number divisor(int pair) const { return values_.of[pair]; }
   /// For a value of 0 it may be infinite or NaN.
   [[nodiscard]] PS_FUNCTION Number plus(int pair, Number addend) const {
     return reciprocal_plus(values_.of[pair], addend);
-  }
-  /// Always under 3/least_divisor.
-  [[nodiscard]] PS_FUNCTION Number bounded(int pair) const {
-    return bounded_reciprocal(values_.of[pair], least_divisor);
   }
 
  private:
   Pairs<Number> values_;
 };
+
+/// Numerator/|value| for each pair, exact from `least_divisor` up, and finite below it.
+template <class Number>
+PS_FUNCTION Pairs<Number> quotients(const Pairs<Number>& numerators, const Pairs<Number>& values) {
+  Pairs<Number> results;
+  PS_UNROLL
+  for (int pair = 0; pair < pair_count; ++pair)
+    results.of[pair] = bounded_quotient(numerators.of[pair], values.of[pair], least_divisor);
+  return results;
+}
 
 /// One sum over an octant facet's eight images for each symmetry, with that symmetry's signs.
 template <class Number>
@@ -105,13 +110,13 @@ PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Num
 }
 
 /// Adds Σ weight·n over the fronts of the four pairs.
-template <class Number>
-PS_FUNCTION void add_weighted_normals(Vector<Number>& sum, const Vector<Number>& normal,
-                                      const Pairs<Number>& weights) {
-  const Pairs<Number> sums = butterfly(weights);
-  sum.x = multiply_add(normal.x, sums.of[x_symmetry % pair_count], sum.x);
-  sum.y = multiply_add(normal.y, sums.of[y_symmetry % pair_count], sum.y);
-  sum.z = multiply_add(normal.z, sums.of[z_symmetry % pair_count], sum.z);
+template <class Sum, class Factor, class Weight>
+PS_FUNCTION void add_weighted_normals(Vector<Sum>& sum, const Vector<Factor>& normal,
+                                      const Pairs<Weight>& weights) {
+  const Pairs<Weight> sums = butterfly(weights);
+  sum.x = multiply_add(normal.x, Factor(sums.of[x_symmetry % pair_count]), sum.x);
+  sum.y = multiply_add(normal.y, Factor(sums.of[y_symmetry % pair_count]), sum.y);
+  sum.z = multiply_add(normal.z, Factor(sums.of[z_symmetry % pair_count]), sum.z);
 }
 
 }  // namespace period_search

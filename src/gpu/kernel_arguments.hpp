@@ -11,7 +11,8 @@ struct alignas(16) StoredNormal {
   Vector<double> vector;
 };
 
-/// An octant facet's values of the basis, for one pass without tensor cores.
+/// An octant facet's values of the basis, for one pass without tensor cores. In fixed point, its normal fills
+/// the last run.
 template <class Factor>
 struct FacetBasis {
   /// The fewest that fill whole loads of 16 bytes.
@@ -22,7 +23,7 @@ struct FacetBasis {
 static_assert(sizeof(FacetBasis<double>) == shape_slot_stride * sizeof(double));
 
 /// In fixed point, a column's unit is 2 to this power.
-inline constexpr int basis_bits = 29;
+inline constexpr int basis_bits = 28;
 
 /// A block of 16 × 8 entries of the Gram matrix. A half that lies above the diagonal is not stored.
 struct alignas(16) GramPlace {
@@ -72,7 +73,9 @@ inline constexpr int brightness_chunk = 256;
 /// A block of accumulate_normal_equations takes one segment of one fit.
 inline constexpr int gram_threads = 128;
 /// That kernel keeps all its sums in registers, which allows one pass over the facets, this many columns
-/// and no derivative by c. Other problems go to accumulate_wide_normal_equations, from the same source.
+/// and no derivative by c, nor a c too great for float pairs' short ways. Other problems go to
+/// accumulate_wide_normal_equations, from the same source.
+inline constexpr double greatest_compact_lambert = 1e6;
 inline constexpr int compact_columns = 56;
 inline constexpr int wide_columns = 136;
 inline constexpr int wide_passes = 4;
@@ -87,7 +90,7 @@ inline constexpr TileShape plain_tile{32, 33, 0};
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
 /// The doubles that each thread leaves in a plain tile while it builds a row.
-inline constexpr int waiting_row_size = 15;
+inline constexpr int waiting_row_size = 14;
 
 /// One wave would take seconds over thousands of deferred curves. Those beyond its share go to
 /// apply_quotient_rules, which has a wave and a segment's matrix for each further share.

@@ -91,21 +91,27 @@ std::vector<double> column_units(const ProblemTables& tables) {
   return units;
 }
 
-std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis,
-                                                 const std::vector<double>& units) {
+FixedFactor fixed_factor(double value) {
+  const double scaled = std::ldexp(value, basis_bits);
+  const double whole = std::round(scaled);
+  return FixedFactor({static_cast<int>(whole), static_cast<float>(scaled - whole)});
+}
+
+std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis, const std::vector<double>& units,
+                                                 const std::vector<StoredNormal>& normals) {
   std::vector<FacetBasis<FixedFactor>> facets(basis.values.size() / shape_slot_stride);
   constexpr int run_length = FacetBasis<FixedFactor>::run_length;
   const std::size_t facets_a_pass = facets.size() / basis.pass_count;
   for (std::size_t facet = 0; facet < facets.size(); ++facet) {
-    for (int slot = 0; slot < shape_slot_stride; ++slot) {
+    const auto put = [&](int slot, double value) {
+      facets[facet].runs[slot / run_length].of[slot % run_length] = fixed_factor(value);
+    };
+    for (int slot = 0; slot < shape_slot_count; ++slot) {
       const int column = basis.columns[facet / facets_a_pass * shape_slot_stride + slot];
-      if (column < 0) continue;
-      const double value =
-          std::ldexp(basis.values[facet * shape_slot_stride + slot] / units[column], basis_bits);
-      const double whole = std::round(value);
-      facets[facet].runs[slot / run_length].of[slot % run_length] =
-          FixedFactor({static_cast<int>(whole), static_cast<float>(value - whole)});
+      if (column >= 0) put(slot, basis.values[facet * shape_slot_stride + slot] / units[column]);
     }
+    const auto [x, y, z] = normals[facet % facets_a_pass].vector;
+    for (int slot = shape_slot_count; const double component : {x, y, z}) put(slot++, component);
   }
   return facets;
 }
@@ -123,7 +129,7 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .layout = fit_layout(view),
       .first_parameters = block(problem.start_parameters(0, 0)),
       .normals = block(normals),
-      .basis = variant == Variant::paired ? static_cast<const void*>(block(fixed_basis(basis, units)))
+      .basis = variant == Variant::paired ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))
                                           : block(basis.values),
       .column_units = block(units),
       .slot_offsets = block(slot_offsets(basis.columns, variant)),

@@ -15,7 +15,7 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const int wave = device.info().wave_width;
   const double points = view.point_count;
   const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
-                       view.global_column[log_lambert] < 0;
+                       view.global_column[log_lambert] < 0 && view.held_lambert <= greatest_compact_lambert;
   const TileShape tile = tile_shape(device.variant());
   // One wave's solve leaves most lanes idle most of the time.
   const double step_cost = 5 * counts.step;

@@ -8,17 +8,15 @@
 
 namespace period_search::cpu::HWY_NAMESPACE {
 
-inline constexpr int most_facets_ahead = 2;
-
 template <class Entry>
 struct Normals {
-  Vector<Entry> of[most_facets + most_facets_ahead];
+  Vector<Entry> of[most_facets + 1];
 
   explicit Normals(const ProblemView& problem) {
     for (int facet = 0; facet < problem.facet_count; ++facet) {
       of[facet] = convert<Entry>(load<double>(problem.mesh.normal, facet));
     }
-    std::fill_n(of + problem.facet_count, most_facets_ahead, of[0]);
+    of[problem.facet_count] = of[0];
   }
 
   [[nodiscard]] PS_FUNCTION Vector<LanesOf<Entry>> operator[](int facet) const {
@@ -26,40 +24,42 @@ struct Normals {
   }
 };
 
-/// Hands out the facets' aspects in their order. One facet ahead waits in registers. Two wait in memory, and
-/// the second covers the way there and back.
-template <class Entry, int Ahead>
-class Aspects {
- public:
-  using Number = LanesOf<Entry>;
+enum class Lead {
+  none,
+  one_facet,  ///< It waits in registers.
+  all_facets  ///< They wait in memory.
+};
 
-  PS_FUNCTION Aspects(const Normals<Entry>& normals, const Sightlines<Number>& sightlines)
-      : normals_(normals), sightlines_(sightlines) {
-    for (int facet = 0; facet < Ahead; ++facet) waiting_[facet] = aspect(facet);
+/// Hands out each facet's Aspect or Slant, in their order.
+template <class View, class Entry, class Directions, Lead lead>
+class FacetViews {
+ public:
+  PS_FUNCTION FacetViews(const Normals<Entry>& normals, const Directions& directions, int facet_count)
+      : normals_(normals), directions_(directions) {
+    if constexpr (lead != Lead::none) {
+      for (int facet = 0; facet < (lead == Lead::all_facets ? facet_count : 1); ++facet)
+        waiting_[facet] = view(facet);
+    }
   }
 
   PS_FUNCTION decltype(auto) take(int facet) {
-    if constexpr (Ahead == 0) {
-      return aspect(facet);
-    } else if constexpr (Ahead == 1) {
-      const Aspect<Number> taken = waiting_[0];
-      waiting_[0] = aspect(facet + 1);
-      return Aspect<Number>(taken);
+    if constexpr (lead == Lead::none) {
+      return view(facet);
+    } else if constexpr (lead == Lead::one_facet) {
+      const View taken = waiting_[0];
+      waiting_[0] = view(facet + 1);
+      return View(taken);
     } else {
-      waiting_[(facet + Ahead) & (places - 1)] = aspect(facet + Ahead);
-      return std::as_const(waiting_[facet & (places - 1)]);
+      return std::as_const(waiting_[facet]);
     }
   }
 
  private:
-  static_assert(Ahead <= most_facets_ahead);
-  static constexpr int places = Ahead > 1 ? 4 : 1;
-
-  [[nodiscard]] PS_FUNCTION Aspect<Number> aspect(int facet) const { return {normals_[facet], sightlines_}; }
+  [[nodiscard]] PS_FUNCTION View view(int facet) const { return {normals_[facet], directions_}; }
 
   const Normals<Entry>& normals_;
-  const Sightlines<Number>& sightlines_;
-  Aspect<Number> waiting_[places];
+  const Directions& directions_;
+  View waiting_[lead == Lead::all_facets ? most_facets : 1];
 };
 
 }  // namespace period_search::cpu::HWY_NAMESPACE

@@ -21,14 +21,16 @@ class Reciprocals<cpu::HWY_NAMESPACE::LanesOf<Entry>> {
     for (int pair = 0; pair < pair_count; ++pair) sizes_[pair] = bounded_size(values.of[pair]);
     PS_UNROLL
     for (int pair = 0; pair < pair_count; pair += 2) {
-      shared_[pair / 2] = reciprocal(sizes_[pair] * sizes_[pair + 1]);
+      shared_[pair / 2] = Lanes(1) / (sizes_[pair] * sizes_[pair + 1]);
     }
   }
 
   [[nodiscard]] PS_FUNCTION Lanes plus(int pair, Lanes addend) const {
     return multiply_add(shared_[pair / 2], sizes_[pair ^ 1], addend);
   }
-  [[nodiscard]] PS_FUNCTION Lanes bounded(int pair) const { return shared_[pair / 2] * sizes_[pair ^ 1]; }
+  [[nodiscard]] PS_FUNCTION Lanes times(int pair, Lanes factor) const {
+    return factor * sizes_[pair ^ 1] * shared_[pair / 2];
+  }
 
  private:
   PS_FUNCTION static Lanes bounded_size(Lanes value) {
@@ -51,6 +53,18 @@ class Reciprocals<cpu::HWY_NAMESPACE::LanesOf<Entry>> {
   Lanes shared_[pair_count / 2];
 };
 
+namespace cpu::HWY_NAMESPACE {
+
+PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<Lanes>& values) {
+  const Reciprocals<Lanes> reciprocals(values);
+  Pairs<Lanes> results;
+  PS_UNROLL
+  for (int pair = 0; pair < pair_count; ++pair) results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
+  return results;
+}
+
+}  // namespace cpu::HWY_NAMESPACE
+
 #else
 
 template <class Entry>
@@ -61,19 +75,22 @@ class Reciprocals<cpu::HWY_NAMESPACE::LanesOf<Entry>> {
   Reciprocals() = default;
   PS_FUNCTION explicit Reciprocals(const Pairs<Lanes>& values) {
     PS_UNROLL
-    for (int pair = 0; pair < pair_count; ++pair) {
-      // Floats serve only the brightness, which can do without the bound.
-      const Lanes size = magnitude(values.of[pair]);
-      reciprocals_[pair] = reciprocal(sizeof(Entry) == sizeof(float) ? size : at_least(size, least_divisor));
-    }
+    for (int pair = 0; pair < pair_count; ++pair) reciprocals_[pair] = Lanes(1) / magnitude(values.of[pair]);
   }
 
   [[nodiscard]] PS_FUNCTION Lanes plus(int pair, Lanes addend) const { return reciprocals_[pair] + addend; }
-  [[nodiscard]] PS_FUNCTION Lanes bounded(int pair) const { return reciprocals_[pair]; }
 
  private:
   Lanes reciprocals_[pair_count];
 };
+
+namespace cpu::HWY_NAMESPACE {
+
+PS_FUNCTION Lanes bounded_quotient(Lanes numerator, Lanes value, double floor) {
+  return numerator / at_least(magnitude(value), floor);
+}
+
+}  // namespace cpu::HWY_NAMESPACE
 
 #endif
 

@@ -95,22 +95,22 @@ class Tile {
   /// Leaves each facet's terms, and fills the columns that are not the shape's.
   template <Lambert lambert_use>
   [[gnu::noinline]] void sum_over_facets(const Pose& pose, const RowStart<Lanes>& start, int member) {
-    const Sightlines<Lanes> sightlines = start.sightlines;
+    const Bisectors<Lanes> bisectors = start.bisectors;
     const Lanes lambert(pose.lambert);
     const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
-    Aspects<double, (vector_registers > 16 ? 1 : 2)> aspects(normals_, sightlines);
+    FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, (vector_registers > 16 ? Lead::one_facet : Lead::all_facets)> slants(normals_, bisectors, problem_.facet_count);
     Folded<Lanes>* terms = terms_ + member;
     Gradients<Lanes> gradients;
     Lanes total{};
     for (int facet = 0, count = problem_.facet_count; facet < count; ++facet, terms += group) {
-      const auto& aspect = aspects.take(facet);
+      const auto& slant = slants.take(facet);
       *terms =
-          fold(differentiate_facet<lambert_use>(gradients, normals_[facet], aspect, areas[facet], lambert));
+          fold(differentiate_facet<lambert_use>(gradients, normals_[facet], slant, areas[facet], lambert));
       total = total + terms->of[0];
     }
 
     const RowEnd<Lanes> end =
-        row_end(pose, start.factors, {total, gradients.by_lambert, torque<Lanes>(gradients, sightlines)});
+        row_end(pose, start.factors, {total, gradients.by_lambert, torque<Lanes>(gradients, bisectors)});
     for (int global = 0; global < global_count; ++global) {
       columns_[problem_.global_column[global]].of[member] = end.by_global[global];
     }

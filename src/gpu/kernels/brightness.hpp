@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fit/curve1.hpp"
 #include "fit/gridded.hpp"
+#include "fit/slopes.hpp"
 #include "gpu/kernel_arguments.hpp"
 
 namespace period_search::gpu {
@@ -10,7 +10,7 @@ enum class Signs : bool { drop, keep };
 
 /// Copies the fit's areas to the start of shared memory. The caller synchronises.
 template <class Number, int Threads, Signs signs = Signs::keep>
-PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit) {
+PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit, double scale = 1) {
   auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
   const int count = areas_size(problem) / 2;
   // Enough for the production mesh, whose loads then all wait together.
@@ -25,7 +25,8 @@ PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, co
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
       const int index = first + step * Threads;
-      const auto [front, back] = pairs[step].of;
+      const double front = scale * pairs[step].of[0];
+      const double back = scale * pairs[step].of[1];
       if (index < count) areas[index] = {{Number(front), Number(signs == Signs::keep ? back : -back)}};
     }
   }

@@ -18,27 +18,28 @@ struct Row {
 
 /// What the facet loop has no registers for. It waits in the tile, which is idle while rows are built.
 template <class Number>
-struct WaitingRow {
-  Sightlines<Number> sightlines;
+struct alignas(16) WaitingRow {
+  Bisectors<Number> bisectors;
   RowFactors<double> factors;
-  TermScale<Number> scale;
 };
 static_assert(sizeof(WaitingRow<Paired>) == waiting_row_size * sizeof(double));
 
 template <class Number>
 PS_FUNCTION const WaitingRow<Number>& start_row(const ProblemView& problem, const Fit& fit,
-                                                const Tile<Number, plain_tile>& tile, int point) {
+                                                const Tile<Number, plain_tile>& tile, int point, double sum_unit) {
   const Pose& pose = tile.pose();
-  const auto [sightlines, factors] = row_start(problem, pose, load_weighted_point(problem, fit, point));
-  const TermScale<Number> scale(pose, fit.brightness[point], phase_at(pose, factors.phase_angle).function);
+  WeightedPoint<double> weighted = load_weighted_point(problem, fit, point);
+  weighted.curve_scale *= sum_unit;
+  const auto [bisectors, factors] = row_start(problem, pose, weighted);
   auto* waiting = reinterpret_cast<WaitingRow<Number>*>(tile.column(0));
-  return waiting[vendor::thread_index()] = {convert<Number>(sightlines), factors, scale};
+  return waiting[vendor::thread_index()] = {convert<Number>(bisectors), factors};
 }
 
 template <class Number, Capacity capacity>
 PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& arguments,
                            const FacetAreas<Number>* areas, const Tile<Number, plain_tile>& tile,
                            const WaitingRow<Number>& start) {
+  using Scale = TermScale<Number>;
   const auto lambert = lambert_of<Number, capacity.lambert>(arguments, tile.pose());
   const auto* basis = static_cast<const FacetBasis<FactorOf<Number>>*>(vendor::unchanging(arguments.basis));
   PS_UNROLL_BY(1)
@@ -48,21 +49,20 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     PS_UNROLL_BY(1)
     for (int facet = 0; facet < arguments.problem.facet_count; ++facet, ++basis) {
       const Vector<Number> normal = facet_normal<Number>(arguments, facet);
-      const Pairs<Number> terms = differentiate_facet<capacity.lambert>(
-          gradients, normal, {normal, start.sightlines}, areas[facet], lambert);
-      add_shape_derivatives(sums, fold(start.scale.scaled(terms)), *basis);
+      const auto terms = differentiate_facet<capacity.lambert>(
+          gradients, Scale::normal_factors(normal, *basis), {normal, start.bisectors}, areas[facet], lambert);
+      add_shape_derivatives(sums, fold(each_renormalised(terms)), *basis);
     }
     if (pass == 0) {
       // Y_0 is 1, so the first slot's sum is B.
       row.end = row_end(tile.pose(), start.factors,
-                        {start.scale.unscaled(sums[0]), static_cast<double>(gradients.by_lambert),
-                         torque<double>(gradients, start.sightlines)});
+                        {static_cast<double>(sums[0]),
+                         static_cast<double>(gradients.by_lambert) * Scale::factor_scale,
+                         torque<double>(gradients, start.bisectors)});
     }
-    const Number factor = start.scale.row_factor(tile.in_unit(0, start.factors.shape));
+    const Number factor = Scale::row_factor(tile.in_unit(0, start.factors.shape));
     PS_UNROLL
-    for (int slot = 0; slot < shape_slot_count; ++slot) {
-      row.shape[pass][slot] = TermScale<Number>::entry(sums[slot], factor);
-    }
+    for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = Scale::entry(sums[slot], factor);
   }
 }
 
@@ -158,7 +158,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
   if (segment.fit.state->stage != Stage::equations) return;
-  const FacetAreas<Number>* areas = share_areas<Number, gram_threads>(problem, segment.fit);
+  const TermScale<Number> scale(problem, segment.fit);
+  const FacetAreas<Number>* areas = share_areas<Number, gram_threads>(problem, segment.fit, scale.area_scale());
   const Tile<Number, plain_tile> tile(arguments, *segment.fit.pose);
   RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
   vendor::sync_block();
@@ -168,7 +169,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     const int point = wave_start + vendor::thread_index() % vendor::wave_width;
     Row<Number, capacity> row;
     if (wave_start < segment.end)
-      build_row(row, arguments, areas, tile, start_row(problem, segment.fit, tile, point));
+      build_row(row, arguments, areas, tile, start_row(problem, segment.fit, tile, point, scale.sum_unit()));
     vendor::sync_block();
     tile.clear_padding();
 

@@ -2,57 +2,68 @@
 
 // A point's derivatives by the shape: the product of its folded terms and the basis.
 
-#include "fit/fixed_point.hpp"
-#include "fit/symmetry.hpp"
+#include "fit/paired_slopes.hpp"
+#include "fit/slopes.hpp"
 #include "gpu/kernel_arguments.hpp"
+#include "gpu/kernels/wave.hpp"
 
 namespace period_search::gpu {
 
-/// How the terms go into the product, and how its sums come out. Doubles need nothing for that.
+/// The units of the sums over the facets. Doubles need none.
 template <class Number>
 struct TermScale {
-  PS_FUNCTION TermScale(const Pose& /*pose*/, double /*brightness*/, double /*phase_function*/) {}
+  static constexpr double factor_scale = 1;
 
-  PS_FUNCTION static Pairs<double> scaled(const Pairs<double>& terms) { return terms; }
-  PS_FUNCTION static double unscaled(double sum) { return sum; }
+  PS_FUNCTION TermScale(const ProblemView& /*problem*/, const Fit& /*fit*/) {}
+  PS_FUNCTION static double area_scale() { return 1; }
+  PS_FUNCTION static double sum_unit() { return 1; }
   PS_FUNCTION static double row_factor(double factor) { return factor; }
   PS_FUNCTION static double entry(double sum, double factor) { return sum * factor; }
+  PS_FUNCTION static Vector<double> normal_factors(const Vector<double>& normal,
+                                                   const FacetBasis<double>& /*basis*/) {
+    return normal;
+  }
 };
 
-/// The terms' sizes add up to B, which is known from the trial's judgement. That gives each point a unit.
+/// No term or slope of a facet exceeds 2·(1 + 2c) times its area. The areas are scaled until any four such
+/// just fit an int, or the whole surface's fit a sum.
 template <>
 class TermScale<Paired> {
  public:
-  PS_FUNCTION TermScale(const Pose& pose, double brightness, double phase_function) {
-    const auto sum = static_cast<float>(brightness * reciprocal(pose.brightness_unit * phase_function));
-    // The surface is under 2. That bound serves in the dark, and where the phase function is 0.
-    const float most = 1 + 2 * static_cast<float>(pose.lambert);
-    constexpr float least = 0x1p-60F;
-    exponent_ = exponent_of(sum > least && sum < most ? sum : most) - term_bits;
+  static constexpr double factor_scale = 1 << basis_bits;
+
+  /// Every lane of the wave must take part.
+  PS_FUNCTION TermScale(const ProblemView& problem, const Fit& fit) {
+    // The surface is under 2, and a basis function under 2 of its units.
+    constexpr double sum_range = 1 << (63 - 31 - (basis_bits + 1));
+    const int lane = vendor::thread_index() % Wave::width;
+    float greatest = upper_half(2 / sum_range / pair_count);
+    for (int index = lane; index < areas_size(problem); index += Wave::width)
+      greatest = fmaxf(greatest, fabsf(upper_half(fit.areas[index])));
+    PS_UNROLL
+    for (int distance = Wave::width / 2; distance > 0; distance /= 2)
+      greatest = fmaxf(greatest, upper_half(shuffle(with_upper_half(0, greatest), lane ^ distance)));
+    constexpr double int_range = 0x1.ffp30;
+    sum_unit_ = with_upper_half(0, greatest) * multiply_add(fit.pose->lambert, 2, 1) *
+                (2 * pair_count / int_range / factor_scale);
   }
 
-  [[nodiscard]] PS_FUNCTION Pairs<Fixed> scaled(const Pairs<Paired>& terms) const {
-    Pairs<Fixed> fixed;
-    PS_UNROLL
-    for (int pair = 0; pair < pair_count; ++pair)
-      fixed.of[pair] = to_fixed(terms.of[pair], power_of_two<float>(-exponent_));
-    return fixed;
-  }
-  [[nodiscard]] PS_FUNCTION double unscaled(FixedSum sum) const {
-    return static_cast<double>(sum) * power_of_two<double>(exponent_ - basis_bits);
-  }
-  [[nodiscard]] PS_FUNCTION Paired row_factor(double factor) const {
-    return Paired(factor * power_of_two<double>(exponent_ - basis_bits + upper_word_bits));
+  [[nodiscard]] PS_FUNCTION double area_scale() const { return reciprocal(sum_unit_ * factor_scale); }
+  [[nodiscard]] PS_FUNCTION double sum_unit() const { return sum_unit_; }
+  PS_FUNCTION static Paired row_factor(double factor) {
+    return Paired(factor * power_of_two<double>(upper_word_bits));
   }
   PS_FUNCTION static Paired entry(FixedSum sum, Paired factor) {
     return renormalised(to_paired(sum) * factor);
   }
+  PS_FUNCTION static Vector<FixedFactor> normal_factors(const Vector<Paired>& /*normal*/,
+                                                        const FacetBasis<FixedFactor>& basis) {
+    const auto last = basis.runs[shape_slot_count / FacetBasis<FixedFactor>::run_length];
+    return {last.of[1], last.of[2], last.of[3]};
+  }
 
  private:
-  /// B comes to less than 2³⁰ units, so its rounding cannot overflow an int.
-  static constexpr int term_bits = 29;
-
-  int exponent_;
+  double sum_unit_;
 };
 
 PS_FUNCTION constexpr int symmetry_of_slot(int slot) {

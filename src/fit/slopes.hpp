@@ -1,0 +1,133 @@
+#pragma once
+
+// The derivatives of a point's brightness, summed over the facets.
+//
+// They are shortest in the cosines' sum σ = μ + μ0 and difference δ = μ - μ0. With t = δ/|σ|, a pair adds
+// S·|σ|·(1 - t²)·(1 + c·|σ|) to 4·B.
+//
+// The derivatives jump at the limb, so they keep the method's threshold: a pair counts if μμ0/|μ + μ0|, which
+// is the lesser cosine whenever that is small, exceeds it. B itself goes smoothly to 0 there, and takes every
+// positive term: one pair in 10⁸ adds a term that is 10⁸ times smaller than the others.
+
+#include "fit/curve1.hpp"
+
+namespace period_search {
+
+inline constexpr double least_cosine = 1e-8;
+
+/// All sums in this file are this many times what they stand for.
+inline constexpr double slope_excess = 4;
+
+/// The sum and the difference of the sightlines.
+template <class Number>
+struct Bisectors {
+  Vector<Number> inner, outer;
+};
+
+template <class Real>
+PS_FUNCTION Bisectors<Real> bisectors_of(const Sightlines<Real>& sightlines) {
+  const auto& [earth, sun] = sightlines;
+  return {{earth.x + sun.x, earth.y + sun.y, earth.z + sun.z},
+          {earth.x - sun.x, earth.y - sun.y, earth.z - sun.z}};
+}
+
+template <class Number, class Source>
+PS_FUNCTION Bisectors<Number> convert(const Bisectors<Source>& bisectors) {
+  return {convert<Number>(bisectors.inner), convert<Number>(bisectors.outer)};
+}
+
+/// Float pairs have cheaper ways to these five, in fit/paired_slopes.hpp.
+template <class Number>
+PS_FUNCTION Pairs<Number> outer_cosines(const Vector<Number>& normal, const Vector<Number>& bisector) {
+  return cosines(normal, bisector);
+}
+template <class Number>
+PS_FUNCTION Number one_less_square(Number value) {
+  return multiply_add(-value, value, Number(1.0));
+}
+template <class Number>
+PS_FUNCTION Number twice_less(Number doubled, Number smaller) {
+  return multiply_add(Number(2.0), doubled, -smaller);
+}
+template <class Number>
+PS_FUNCTION Number term_product(Number a, Number b) {
+  return a * b;
+}
+template <class Number>
+PS_FUNCTION Number one_plus_product(Number a, Number b) {
+  return multiply_add(a, b, Number(1.0));
+}
+
+/// How an octant facet's pairs stand to the bisectors.
+template <class Number>
+struct Slant {
+  Pairs<Number> sum;    ///< σ
+  Pairs<Number> ratio;  ///< t, which is always finite.
+
+  Slant() = default;
+  PS_FUNCTION Slant(const Vector<Number>& normal, const Bisectors<Number>& bisectors)
+      : sum(each_renormalised(cosines(normal, bisectors.inner))),
+        ratio(quotients(outer_cosines(normal, bisectors.outer), sum)) {}
+};
+
+/// The sums over facets from which the derivatives by the global parameters follow.
+template <class Number>
+struct Gradients {
+  Vector<SumOf<Number>> by_inner{};  ///< Of B, by the inner bisector.
+  Vector<SumOf<Number>> by_outer{};  ///< By the outer one, over -2.
+  Number by_lambert{};               ///< ∂B/∂c
+};
+
+enum class Lambert : bool { held, maybe_free };
+
+/// Adds an octant facet to the gradients, and returns its terms of B, negated where the back is seen. Once
+/// they are folded, ∂B/∂g_j is the sum over the octant of Y_j times the term of Y_j's symmetry.
+template <Lambert lambert_use, class Number, class Entry>
+PS_FUNCTION auto differentiate_facet(Gradients<Number>& gradients, const Vector<FactorOf<Number>>& normal,
+                                     const Slant<Number>& slant, const FacetAreas<Entry>& areas,
+                                     Number lambert) {
+  using Terms = Pairs<decltype(term_product(lambert, lambert))>;
+  Terms terms;
+  Terms by_sum;
+  Terms by_difference;
+  PS_UNROLL
+  for (int pair = 0; pair < pair_count; ++pair) {
+    const Number size = magnitude(slant.sum.of[pair]);
+    const Number ratio = slant.ratio.of[pair];
+    const Number openness = one_less_square(ratio);
+    const Number seeliger = openness * size;
+    // It has the sign of the side that faces the observer. An unlit pair gets 0, which silences it only
+    // because the rest is finite.
+    const Number area = only_if(exceeds(seeliger, slope_excess * least_cosine),
+                                facing_area(areas, pair, slant.sum.of[pair]));
+    const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size) : multiply_add(lambert, size, Number(1.0));
+    const Number weight = area * lambert_factor;
+    terms.of[pair] = term_product(weight, seeliger);
+    by_sum.of[pair] = term_product(area, twice_less(lambert_factor, openness));
+    by_difference.of[pair] = term_product(magnitude(weight), ratio);
+    if constexpr (lambert_use == Lambert::maybe_free) {
+      gradients.by_lambert = multiply_add(magnitude(area), seeliger * size, gradients.by_lambert);
+    }
+  }
+  add_weighted_normals(gradients.by_inner, normal, by_sum);
+  add_weighted_normals(gradients.by_outer, normal, by_difference);
+  return terms;
+}
+
+template <class Real>
+PS_FUNCTION Vector<Real> cross_product(const Vector<Real>& a, const Vector<Real>& b) {
+  return {multiply_add(a.y, b.z, -a.z * b.y), multiply_add(a.z, b.x, -a.x * b.z),
+          multiply_add(a.x, b.y, -a.y * b.x)};
+}
+
+/// How B changes as the body turns about each of its axes: each gradient × its bisector. The inner two are
+/// nearly parallel, so this cancels, and is done in the full precision of `Real`.
+template <class Real, class Number>
+PS_FUNCTION Vector<Real> torque(const Gradients<Number>& gradients, const Bisectors<Number>& bisectors) {
+  const Vector<Real> inner = cross_product(convert<Real>(gradients.by_inner), convert<Real>(bisectors.inner));
+  const Vector<Real> outer = cross_product(convert<Real>(gradients.by_outer), convert<Real>(bisectors.outer));
+  return {multiply_add(outer.x, Real(-2.0), inner.x), multiply_add(outer.y, Real(-2.0), inner.y),
+          multiply_add(outer.z, Real(-2.0), inner.z)};
+}
+
+}  // namespace period_search
