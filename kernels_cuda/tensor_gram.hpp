@@ -37,30 +37,23 @@ PS_FUNCTION void multiply_add_16_rows(double (&sums)[4], const double (&upper)[4
 class BlockEntries {
  public:
   PS_FUNCTION void fetch(const GramPlace& place, double* gram, bool first_tile) {
-    first_ = gram + (place.corner + 2 * place_in_quad() * place.stride + quad());
+    first_ = first_entry(place, gram);
     PS_UNROLL
     for (int entry = 0; entry < 4; ++entry) {
-      sums[entry] = !first_tile && exists(place, entry) ? first_[offset(place, entry)] : 0;
+      sums[entry] = !first_tile && is_stored(place, entry) ? first_[offset_in(place, entry)] : 0;
     }
   }
 
   PS_FUNCTION void store(const GramPlace& place) const {
     PS_UNROLL
     for (int entry = 0; entry < 4; ++entry) {
-      if (exists(place, entry)) first_[offset(place, entry)] = sums[entry];
+      if (is_stored(place, entry)) first_[offset_in(place, entry)] = sums[entry];
     }
   }
 
   double sums[4];
 
  private:
-  PS_FUNCTION static bool exists(const GramPlace& place, int entry) {
-    return place.lower_row + (entry / 2 - 1) * padding >= place.column;
-  }
-  PS_FUNCTION static int offset(const GramPlace& place, int entry) {
-    return entry % 2 * place.stride + (entry / 2 - 1) * padding;
-  }
-
   double* first_;
 };
 

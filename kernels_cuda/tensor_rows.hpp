@@ -10,19 +10,16 @@
 // belongs to a point waits in shared memory.
 
 #include "gpu/kernels/tile.hpp"
+#include "kernels_cuda/quads.hpp"
 
 namespace period_search::gpu {
 
 using TensorTile = Tile<double, tensor_tile>;
 
-inline constexpr int quad_count = vendor::wave_width / tensor_facets;
+static_assert(tensor_facets == quad_size);
+inline constexpr int quad_count = vendor::wave_width / quad_size;
 inline constexpr int warp_points = 2 * quad_count;
 
-PS_FUNCTION int lane() {
-  return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width);
-}
-PS_FUNCTION int quad() { return lane() / tensor_facets; }
-PS_FUNCTION int place_in_quad() { return lane() % tensor_facets; }
 /// Of the warp's points, the one whose row this lane begins and ends.
 PS_FUNCTION int own_point() { return quad() + lane() % 2 * quad_count; }
 
@@ -64,8 +61,7 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
     for (int product = 0; product < tensor_products; ++product)
       right[product] = basis[product * vendor::wave_width];
     // Reloaded each time, since 24 more registers would cost more than the loads.
-    const Bisectors<double> bisectors[2] = {points[quad()].bisectors,
-                                              points[quad() + quad_count].bisectors};
+    const Bisectors<double> bisectors[2] = {points[quad()].bisectors, points[quad() + quad_count].bisectors};
     const FacetAreas<double>& facet_areas = *areas;
     const Folded<double> first = fold(differentiate_facet<lambert_use>(
         sums.gradients[0], normal, {normal, bisectors[0]}, facet_areas, lambert));

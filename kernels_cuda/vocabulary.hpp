@@ -28,7 +28,7 @@ PS_FUNCTION const Entry* unchanging(const Entry* table) {
 /// Keeps the compiler from hoisting later loads to here, which would spill float pairs. Every
 /// lane of the wave must take part.
 PS_FUNCTION void keep_order() {
-#ifdef PS_VARIANT_PAIRED
+#if defined(PS_VARIANT_PAIRED) || defined(PS_VARIANT_SLICED)
   __syncwarp();
 #endif
 }
@@ -55,6 +55,37 @@ PS_FUNCTION float rough_reciprocal(float value) {
 
 /// Anything, for a value that no int holds.
 PS_FUNCTION int nearest_integer(float value) { return __float2int_rn(value); }
+
+#ifdef PS_VARIANT_SLICED
+/// Each of the choice's four hexadecimal digits names one of the words' eight bytes.
+PS_FUNCTION unsigned choose_bytes(unsigned first, unsigned second, unsigned choice) {
+  return __byte_perm(first, second, choice);
+}
+
+/// Each of the first 8·N lanes names 16 bytes in shared memory. Word n of a lane then comes from the lane
+/// that has its quad's number among the n-th eight.
+PS_FUNCTION void fetch_operand(unsigned (&words)[2], const void* bytes) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+               : "=r"(words[0]), "=r"(words[1])
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(bytes)))
+               : "memory");
+}
+PS_FUNCTION void fetch_operand(unsigned (&words)[4], const void* bytes) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(bytes)))
+               : "memory");
+}
+
+/// Adds the product of a 16 × 32 and a 32 × 8 matrix of signed bytes, as PTX's mma lays them out.
+PS_FUNCTION void multiply_add_16x8x32(int (&sums)[4], const unsigned (&left)[4], const unsigned (&right)[2]) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]), "r"(right[1]));
+}
+#endif
 
 #ifdef PS_VARIANT_TENSOR
 /// Adds the product of a 16 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.

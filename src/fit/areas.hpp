@@ -89,10 +89,11 @@ PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* den
       total = multiply_add(flat_area, front + back, total);
       excess.of[pair] = flat_area * (front - back);
     }
-    add_weighted_normals(closure,
-                         Vector<Real>{Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
-                          Team::load(mesh.normal.z + facet, count)},
-                         excess);
+    add_weighted_normals(
+        closure,
+        Vector<Real>{Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
+                     Team::load(mesh.normal.z + facet, count)},
+        excess);
   }
   return {Team::sum(total), {Team::sum(closure.x), Team::sum(closure.y), Team::sum(closure.z)}};
 }

@@ -51,7 +51,8 @@ template <class Real>
 PS_FUNCTION RowStart<Real> row_start(const ProblemView& problem, const Pose& pose,
                                      const WeightedPoint<Real>& given) {
   const PosedPoint<Real> posed = pose_point(problem, pose, given.point);
-  const Real weight = given.root_weight * (given.curve_scale * Real(pose.brightness_unit * (1 / slope_excess)));
+  const Real weight =
+      given.root_weight * (given.curve_scale * Real(pose.brightness_unit * (1 / slope_excess)));
   return {.bisectors = bisectors_of(posed.sightlines),
           .factors = {.shape = weight * posed.phase.function,
                       .weight = weight,

@@ -98,9 +98,10 @@ PS_FUNCTION auto differentiate_facet(Gradients<Number>& gradients, const Vector<
     const Number seeliger = openness * size;
     // It has the sign of the side that faces the observer. An unlit pair gets 0, which silences it only
     // because the rest is finite.
-    const Number area = only_if(exceeds(seeliger, slope_excess * least_cosine),
-                                facing_area(areas, pair, slant.sum.of[pair]));
-    const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size) : multiply_add(lambert, size, Number(1.0));
+    const Number area =
+        only_if(exceeds(seeliger, slope_excess * least_cosine), facing_area(areas, pair, slant.sum.of[pair]));
+    const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size)
+                                                               : multiply_add(lambert, size, Number(1.0));
     const Number weight = area * lambert_factor;
     terms.of[pair] = term_product(weight, seeliger);
     by_sum.of[pair] = term_product(area, twice_less(lambert_factor, openness));

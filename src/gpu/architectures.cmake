@@ -1,6 +1,6 @@
 # The GPUs that the program has code for. The build compiles these targets, and hands the rows to
 # architectures.cpp. The columns are the name, the wave width that the code is compiled for, and the rest of
-# `Architecture`; only where the default variant is `tensor` is that variant built.
+# `Architecture`; every row has `fp64`, `paired` and its default. Those with `tensor` have `sliced` too.
 # OPTIMIZATION_NOTES.md has the instruction counts behind the AMD rows' variants.
 #
 # The last column is the target whose assembly text the code is made from, so that it is compiled only once.
@@ -15,12 +15,12 @@ architecture(sm_70   32  64  2 fp64   compute_70) # V100, Titan V
 architecture(sm_72   32  64 32 paired compute_70) # Jetson Xavier
 architecture(sm_75   32  64 32 paired compute_70) # GTX 16, RTX 20
 architecture(sm_80   32  64  2 tensor compute_80) # A100
-architecture(sm_86   32 128 64 paired compute_80) # RTX 30
-architecture(sm_87   32 128 64 paired compute_80) # Jetson Orin
-architecture(sm_89   32 128 64 paired compute_89) # RTX 40
+architecture(sm_86   32 128 64 sliced compute_80) # RTX 30
+architecture(sm_87   32 128 64 sliced compute_80) # Jetson Orin
+architecture(sm_89   32 128 64 sliced compute_89) # RTX 40
 architecture(sm_90   32 128  2 tensor compute_90) # H100
 architecture(sm_100  32 128  2 tensor compute_90) # B200
-architecture(sm_120  32 128 64 paired compute_89) # RTX 50
+architecture(sm_120  32 128 64 sliced compute_89) # RTX 50
 architecture(gfx803  64  64 16 fp64   gfx803)     # RX 400, RX 500
 architecture(gfx900  64  64 16 paired gfx900)     # RX Vega
 architecture(gfx902  64  64 16 paired gfx900)     # In Ryzen 2000 and 3000

@@ -85,8 +85,11 @@ struct TileShape {
   int points = 0;
   int spacing = 0;
   int waiting_size = 0;  ///< The doubles that wait beside the tile, for each of its rows.
+  int copy_size = 0;     ///< Those after it, for each of its columns.
 };
 inline constexpr TileShape plain_tile{32, 33, 0};
+inline constexpr int sliced_column_size = 28;
+inline constexpr TileShape sliced_tile{plain_tile.points, plain_tile.spacing, 0, sliced_column_size};
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
 /// The doubles that each thread leaves in a plain tile while it builds a row.
@@ -116,7 +119,9 @@ PS_FUNCTION int column_notes_size(const ProblemView& problem) { return 3 * probl
 PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
   return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
          column_notes_size(problem) +
-         greater((problem.padded_column_count + 2) * tile.spacing, gram_threads * waiting_row_size);
+         greater(
+             (problem.padded_column_count + 2) * tile.spacing + problem.padded_column_count * tile.copy_size,
+             gram_threads * waiting_row_size);
 }
 
 /// The fused multiply-adds in one thread of measure_fp64_rate.

@@ -80,7 +80,7 @@ std::vector<StoredNormal> stored_normals(const MeshTables& mesh) {
 }
 
 double number_bits(double value, Variant variant) {
-  return variant == Variant::paired ? std::bit_cast<double>(Paired(value)) : value;
+  return uses_float_pairs(variant) ? std::bit_cast<double>(Paired(value)) : value;
 }
 
 std::vector<double> column_units(const ProblemTables& tables) {
@@ -129,8 +129,8 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .layout = fit_layout(view),
       .first_parameters = block(problem.start_parameters(0, 0)),
       .normals = block(normals),
-      .basis = variant == Variant::paired ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))
-                                          : block(basis.values),
+      .basis = uses_float_pairs(variant) ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))
+                                         : block(basis.values),
       .column_units = block(units),
       .slot_offsets = block(slot_offsets(basis.columns, variant)),
       .gram_places = block(places),

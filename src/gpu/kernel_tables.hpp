@@ -15,6 +15,7 @@ template <class Entry>
 }
 
 [[nodiscard]] inline TileShape tile_shape(Variant variant) {
+  if (variant == Variant::sliced) return sliced_tile;
   return variant == Variant::tensor ? tensor_tile : plain_tile;
 }
 

@@ -69,7 +69,7 @@ std::string remedy_for_missing_code(const DeviceInfo& device) {
 FoundDevice with_variants(const DeviceInfo& info) {
   FoundDevice device{.info = info, .variants = {}, .obstacle = {}};
   const Variant preferred = architecture_of(info).variant;
-  for (const Variant variant : {preferred, Variant::fp64, Variant::paired}) {
+  for (const Variant variant : {preferred, Variant::fp64, Variant::paired, Variant::sliced}) {
     const bool listed = std::ranges::count(device.variants, variant) != 0;
     if (!listed && find_image(embedded_images(), info, variant) != nullptr)
       device.variants.push_back(variant);

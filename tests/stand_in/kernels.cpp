@@ -4,6 +4,8 @@
 
 #ifdef PS_VARIANT_TENSOR
 #include "kernels_cuda/tensor_gram.hpp"
+#elif defined(PS_VARIANT_SLICED)
+#include "kernels_cuda/sliced_gram.hpp"
 #endif
 
 #include "gpu/kernels/entry_points.hpp"

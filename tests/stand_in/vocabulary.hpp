@@ -4,7 +4,9 @@
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the kernels call these functions unqualified.
 
+#include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 
@@ -42,6 +44,39 @@ inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, d
     const int column = first_column + entry % 2;
     for (int k = 0; k < 4; ++k) {
       sums[entry] = fma(offers[4 * row + k][entry / 2], offers[4 * column + k][2], sums[entry]);
+    }
+  }
+}
+
+inline unsigned choose_bytes(unsigned first, unsigned second, unsigned choice) {
+  const auto bytes = std::bit_cast<std::array<std::uint8_t, 8>>(std::array{first, second});
+  return std::bit_cast<unsigned>(std::array{bytes[choice & 7U], bytes[choice >> 4U & 7U],
+                                            bytes[choice >> 8U & 7U], bytes[choice >> 12U & 7U]});
+}
+
+/// PTX's ldmatrix.sync.aligned.m8n8.b16.
+template <std::size_t Count>
+void fetch_operand(unsigned (&words)[Count], const void* bytes) {
+  const stand_in::Offer* offers = stand_in::exchange({std::bit_cast<double>(bytes), 0, 0});
+  const std::size_t lane = thread_index() % wave_width;
+  for (std::size_t word = 0; word < Count; ++word)
+    words[word] = std::bit_cast<const unsigned*>(offers[8 * word + lane / 4][0])[lane % 4];
+}
+
+/// PTX's mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32.
+inline void multiply_add_16x8x32(int (&sums)[4], const unsigned (&left)[4], const unsigned (&right)[2]) {
+  using Bytes = std::array<std::array<std::int8_t, 4>, 6>;
+  const stand_in::Offer* offers = stand_in::exchange(
+      std::bit_cast<stand_in::Offer>(std::array{left[0], left[1], left[2], left[3], right[0], right[1]}));
+  const int row = thread_index() % wave_width / 4;
+  const int first_column = thread_index() % 4 * 2;
+  for (int entry = 0; entry < 4; ++entry) {
+    for (int place = 0; place < 4; ++place) {
+      const auto of_row = std::bit_cast<Bytes>(offers[4 * row + place]);
+      const auto of_column = std::bit_cast<Bytes>(offers[4 * (first_column + entry % 2) + place]);
+      for (int k = 0; k < 8; ++k) {
+        sums[entry] += of_row[entry / 2 + 2 * (k / 4)][k % 4] * of_column[4 + k / 4][k % 4];
+      }
     }
   }
 }

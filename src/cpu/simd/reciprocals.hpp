@@ -59,7 +59,8 @@ PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<L
   const Reciprocals<Lanes> reciprocals(values);
   Pairs<Lanes> results;
   PS_UNROLL
-  for (int pair = 0; pair < pair_count; ++pair) results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
+  for (int pair = 0; pair < pair_count; ++pair)
+    results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
   return results;
 }
 

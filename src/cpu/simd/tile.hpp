@@ -98,7 +98,9 @@ class Tile {
     const Bisectors<Lanes> bisectors = start.bisectors;
     const Lanes lambert(pose.lambert);
     const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
-    FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, (vector_registers > 16 ? Lead::one_facet : Lead::all_facets)> slants(normals_, bisectors, problem_.facet_count);
+    FacetViews<Slant<Lanes>, double, Bisectors<Lanes>,
+               (vector_registers > 16 ? Lead::one_facet : Lead::all_facets)>
+        slants(normals_, bisectors, problem_.facet_count);
     Folded<Lanes>* terms = terms_ + member;
     Gradients<Lanes> gradients;
     Lanes total{};

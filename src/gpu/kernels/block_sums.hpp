@@ -69,7 +69,8 @@ class alignas(16) BlockSums<Paired> {
     add_products(sums, place, tile, rows);
     PS_UNROLL
     for (int entry = 0; entry < block_side * block_side; ++entry) {
-      totals_[entry].add(sums[entry], tile.scale(place.row(entry)), tile.scale(place.column(entry)));
+      totals_[entry].add(FixedTotal::shortened(sums[entry]), tile.scale(place.row(entry)),
+                         tile.scale(place.column(entry)));
     }
   }
   [[nodiscard]] PS_FUNCTION double value(const BlockPlace& place, const PlainTile& tile, int entry) const {

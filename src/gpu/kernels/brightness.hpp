@@ -10,7 +10,8 @@ enum class Signs : bool { drop, keep };
 
 /// Copies the fit's areas to the start of shared memory. The caller synchronises.
 template <class Number, int Threads, Signs signs = Signs::keep>
-PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit, double scale = 1) {
+PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit,
+                                                  double scale = 1) {
   auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
   const int count = areas_size(problem) / 2;
   // Enough for the production mesh, whose loads then all wait together.

@@ -15,7 +15,7 @@
 
 namespace period_search::gpu {
 
-#ifdef PS_VARIANT_PAIRED
+#if defined(PS_VARIANT_PAIRED) || defined(PS_VARIANT_SLICED)
 using PointNumber = Paired;
 using Solver = PairedElimination;
 #else

@@ -75,9 +75,17 @@ PS_FUNCTION double value_of(FixedSum sum, const Tile<Paired, plain_tile>& tile, 
 /// An entry of the Gram matrix, over a segment's tiles.
 class FixedTotal {
  public:
-  PS_FUNCTION void add(FixedSum tile_sum, ColumnScale row, ColumnScale column) {
-    total_ = (total_ >> lesser(row.growth + column.growth, 63)) + (tile_sum.whole >> dropped_bits) +
-             nearest_integer(tile_sum.rest * power_of_two<float>(-dropped_bits));
+  /// So that the longest segment cannot overflow.
+  static constexpr int dropped_bits = 5;
+  static_assert(longest_segment <= 1 << (63 + dropped_bits - 2 * entry_bits));
+
+  PS_FUNCTION static long long shortened(FixedSum sum) {
+    return (sum.whole >> dropped_bits) + nearest_integer(sum.rest * power_of_two<float>(-dropped_bits));
+  }
+
+  /// The tile's sum is without the dropped bits.
+  PS_FUNCTION void add(long long tile_sum, ColumnScale row, ColumnScale column) {
+    total_ = (total_ >> lesser(row.growth + column.growth, 63)) + tile_sum;
   }
 
   [[nodiscard]] PS_FUNCTION double value(const Tile<Paired, plain_tile>& tile, int row, int column) const {
@@ -85,10 +93,6 @@ class FixedTotal {
   }
 
  private:
-  /// So that the longest segment cannot overflow.
-  static constexpr int dropped_bits = 5;
-  static_assert(longest_segment <= 1 << (63 + dropped_bits - 2 * entry_bits));
-
   /// No integer can say that a column was not finite, so its unit does.
   PS_FUNCTION static double unit(const Tile<Paired, plain_tile>& tile, int column, int more_bits) {
     const ColumnScale scale = tile.scale(column);

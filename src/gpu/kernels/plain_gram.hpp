@@ -26,7 +26,8 @@ static_assert(sizeof(WaitingRow<Paired>) == waiting_row_size * sizeof(double));
 
 template <class Number>
 PS_FUNCTION const WaitingRow<Number>& start_row(const ProblemView& problem, const Fit& fit,
-                                                const Tile<Number, plain_tile>& tile, int point, double sum_unit) {
+                                                const Tile<Number, plain_tile>& tile, int point,
+                                                double sum_unit) {
   const Pose& pose = tile.pose();
   WeightedPoint<double> weighted = load_weighted_point(problem, fit, point);
   weighted.curve_scale *= sum_unit;
@@ -55,14 +56,15 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     }
     if (pass == 0) {
       // Y_0 is 1, so the first slot's sum is B.
-      row.end = row_end(tile.pose(), start.factors,
-                        {static_cast<double>(sums[0]),
-                         static_cast<double>(gradients.by_lambert) * Scale::factor_scale,
-                         torque<double>(gradients, start.bisectors)});
+      row.end = row_end(
+          tile.pose(), start.factors,
+          {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert) * Scale::factor_scale,
+           torque<double>(gradients, start.bisectors)});
     }
     const Number factor = Scale::row_factor(tile.in_unit(0, start.factors.shape));
     PS_UNROLL
-    for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = Scale::entry(sums[slot], factor);
+    for (int slot = 0; slot < shape_slot_count; ++slot)
+      row.shape[pass][slot] = Scale::entry(sums[slot], factor);
   }
 }
 
@@ -90,8 +92,8 @@ class PlainGram {
   static constexpr int most_blocks = divide_up(most_groups * (most_groups + 1) / 2, gram_threads);
 
  public:
-  PS_FUNCTION PlainGram(const ProblemView& problem, double* gram, bool first_round)
-      : groups_(problem.padded_column_count / block_side), gram_(gram) {
+  PS_FUNCTION PlainGram(const KernelArguments& arguments, double* gram, bool first_round)
+      : groups_(arguments.problem.padded_column_count / block_side), gram_(gram) {
     PS_UNROLL_BY(1)
     for (int index = 0; index < most_blocks; ++index) {
       Block& block = blocks_[index];
@@ -154,12 +156,20 @@ class PlainGram {
 };
 
 template <class Number, Capacity capacity>
+#ifdef PS_VARIANT_SLICED
+using Gram = SlicedGram<capacity>;
+#else
+using Gram = PlainGram<Number, capacity>;
+#endif
+
+template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
   if (segment.fit.state->stage != Stage::equations) return;
   const TermScale<Number> scale(problem, segment.fit);
-  const FacetAreas<Number>* areas = share_areas<Number, gram_threads>(problem, segment.fit, scale.area_scale());
+  const FacetAreas<Number>* areas =
+      share_areas<Number, gram_threads>(problem, segment.fit, scale.area_scale());
   const Tile<Number, plain_tile> tile(arguments, *segment.fit.pose);
   RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
   vendor::sync_block();
@@ -173,7 +183,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     vendor::sync_block();
     tile.clear_padding();
 
-    PlainGram<Number, capacity> gram(problem, segment.gram, first == segment.begin);
+    Gram<Number, capacity> gram(arguments, segment.gram, first == segment.begin);
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
       if (point >= turn && point < turn + plain_tile.points) store_row(row, arguments, tile, point);
