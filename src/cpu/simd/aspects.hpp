@@ -24,33 +24,22 @@ struct Normals {
   }
 };
 
-enum class Lead {
-  none,
-  one_facet,  ///< It waits in registers.
-  all_facets  ///< They wait in memory.
-};
-
-/// Hands out each facet's Aspect or Slant, in their order.
-template <class View, class Entry, class Directions, Lead lead>
+/// Hands out each facet's Aspect or Slant, in their order. The one that is `Ahead` waits in registers.
+template <class View, class Entry, class Directions, bool Ahead>
 class FacetViews {
  public:
-  PS_FUNCTION FacetViews(const Normals<Entry>& normals, const Directions& directions, int facet_count)
+  PS_FUNCTION FacetViews(const Normals<Entry>& normals, const Directions& directions)
       : normals_(normals), directions_(directions) {
-    if constexpr (lead != Lead::none) {
-      for (int facet = 0; facet < (lead == Lead::all_facets ? facet_count : 1); ++facet)
-        waiting_[facet] = view(facet);
-    }
+    if constexpr (Ahead) waiting_ = view(0);
   }
 
-  PS_FUNCTION decltype(auto) take(int facet) {
-    if constexpr (lead == Lead::none) {
-      return view(facet);
-    } else if constexpr (lead == Lead::one_facet) {
-      const View taken = waiting_[0];
-      waiting_[0] = view(facet + 1);
-      return View(taken);
+  PS_FUNCTION View take(int facet) {
+    if constexpr (Ahead) {
+      const View taken = waiting_;
+      waiting_ = view(facet + 1);
+      return taken;
     } else {
-      return std::as_const(waiting_[facet]);
+      return view(facet);
     }
   }
 
@@ -59,7 +48,7 @@ class FacetViews {
 
   const Normals<Entry>& normals_;
   const Directions& directions_;
-  View waiting_[lead == Lead::all_facets ? most_facets : 1];
+  View waiting_;
 };
 
 }  // namespace period_search::cpu::HWY_NAMESPACE
