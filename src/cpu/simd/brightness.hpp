@@ -33,7 +33,7 @@ class Surface {
     FacetViews<Aspect<Number>, Entry, Sightlines<Number>, Lanes::width == padding> aspects(normals_, sightlines);
     Pairs<Number> sums{};
     for (int facet = 0; facet < facet_count_; ++facet) {
-      add_brightness(sums, aspects.take(facet), areas_[facet], Number(lambert_));
+      add_brightness<2>(sums, aspects.take(facet), areas_[facet], Number(lambert_));
     }
     return sums;
   }

@@ -32,13 +32,17 @@ struct OuterProducts {
   PS_FUNCTION void add_block(int top) const {
     using Piece = Abreast<Vectors>;
     Piece block[Factors];
-    PS_UNROLL
-    for (int factor = 0; factor < Factors; ++factor) {
-      block[factor] = Continues ? Piece::load(place(factor, top)) : Piece(0.0);
-    }
     const double* row = rows + top;
     const double* row_factors = factors;
-    for (int left = count; left > 0; --left, row += row_size, row_factors += factor_spacing) {
+    // From zeros, GCC would keep one of twelve sums in memory.
+    PS_UNROLL
+    for (int factor = 0; factor < Factors; ++factor) {
+      const Piece product = Piece::load(row) * Piece(row_factors[factor]);
+      block[factor] = Continues ? multiply_add(Piece::load(row), Piece(row_factors[factor]), Piece::load(place(factor, top))) : product;
+    }
+    for (int left = count - 1; left > 0; --left) {
+      row += row_size;
+      row_factors += factor_spacing;
       const Piece entries = Piece::load(row);
       PS_UNROLL
       for (int factor = 0; factor < Factors; ++factor) {
