@@ -56,10 +56,6 @@ PS_FUNCTION LanesOf<Entry> operator*(LanesOf<Entry> a, LanesOf<Entry> b) {
   return LanesOf<Entry>(simd::Mul(a.values(), b.values()));
 }
 template <class Entry>
-PS_FUNCTION LanesOf<Entry> operator/(LanesOf<Entry> a, LanesOf<Entry> b) {
-  return LanesOf<Entry>(simd::Div(a.values(), b.values()));
-}
-template <class Entry>
 PS_FUNCTION Negated<LanesOf<Entry>> operator-(LanesOf<Entry> a) {
   return {a};
 }
@@ -96,6 +92,10 @@ PS_FUNCTION LanesOf<Entry> at_least(LanesOf<Entry> a, double floor) {
 template <class Entry>
 PS_FUNCTION LanesOf<Entry> positive_part(LanesOf<Entry> a) {
   return at_least(a, 0);
+}
+template <class Entry>
+PS_FUNCTION LanesOf<Entry> reciprocal(LanesOf<Entry> a) {
+  return LanesOf<Entry>(simd::Div(LanesOf<Entry>(1).values(), a.values()));
 }
 template <class Entry>
 PS_FUNCTION LanesOf<Entry> select_by_sign(LanesOf<Entry> sign, LanesOf<Entry> if_negative,
