@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("workunit")
-    parser.add_argument("--variant", default="paired")
+    parser.add_argument("--variant", help="by default sliced, or for a Radeon paired")
     parser.add_argument(
         "--radeon",
         metavar="TARGET",

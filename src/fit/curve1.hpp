@@ -45,7 +45,7 @@ PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number 
 
 /// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair. It takes the
 /// areas without their signs.
-template <int Sums = pair_count, class Number, class Entry>
+template <class Number, class Entry>
 PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Aspect<Number>& aspect,
                                 const FacetAreas<Entry>& areas, Number lambert) {
   const auto& [seen, lit, reciprocals] = aspect;
@@ -53,7 +53,7 @@ PS_FUNCTION void add_brightness(Pairs<Number>& sums, const Aspect<Number>& aspec
   for (int pair = 0; pair < pair_count; ++pair) {
     const Number scattering = seen.of[pair] * lit.of[pair] * reciprocals.plus(pair, lambert);
     const Number area = facing_area(areas, pair, lit.of[pair]);
-    sums.of[pair % Sums] = multiply_add(area, positive_part(scattering), sums.of[pair % Sums]);
+    sums.of[pair] = multiply_add(area, positive_part(scattering), sums.of[pair]);
   }
 }
 

@@ -109,7 +109,7 @@ PS_FUNCTION bool finish_panel(Panel<Team>& panel, const Entry* diagonal_block, i
 /// Replaces the first `unknowns` columns by those of L·D. The right-hand side is the row below them, so it is
 /// eliminated along the way. Returns false if a pivot is exactly 0.
 template <class Team, class Entry>
-[[gnu::noinline]] bool factorise(Entry* matrix, Triangle triangle, int unknowns, Entry* inverse_pivots) {
+PS_FUNCTION bool factorise(Entry* matrix, Triangle triangle, int unknowns, Entry* inverse_pivots) {
   bool regular = true;
   for (int first = 0; first < unknowns; first += Panel<Team>::columns) {
     const Entry* diagonal_block = matrix + triangle.start(first) + first;

@@ -1,10 +1,10 @@
 #pragma once
 
-// Float pairs whose high parts are multiples of 2⁻²². They add without a rounding error to recover, in two
-// operations instead of eight.
+// Float pairs whose high parts are multiples of one power of two. They add without a rounding error to
+// recover, in two operations instead of eight.
 //
 // Such cosines have about twice the error of ordinary pairs. That is lost in the brightness, which is smooth.
-// The derivatives magnify it at the limb, and must not use them.
+// The derivatives magnify it at the limb, and may use them only along a short vector.
 
 #include "fit/paired.hpp"
 #include "fit/symmetry.hpp"

@@ -36,7 +36,8 @@ PS_FUNCTION Bisectors<Number> convert(const Bisectors<Source>& bisectors) {
   return {convert<Number>(bisectors.inner), convert<Number>(bisectors.outer)};
 }
 
-/// Float pairs have cheaper ways to these five, in fit/paired_slopes.hpp.
+// Float pairs have cheaper ways to these five, in fit/paired_slopes.hpp.
+
 template <class Number>
 PS_FUNCTION Pairs<Number> outer_cosines(const Vector<Number>& normal, const Vector<Number>& bisector) {
   return cosines(normal, bisector);

@@ -17,19 +17,23 @@ constexpr int simple_degree = 2;
 constexpr double closing_weight = 10;
 /// The lowest minima are all refitted, even above the threshold, since a winner must beat some rivals.
 constexpr std::size_t refitted_minima = 10;
-constexpr std::size_t most_periods = 100;
+constexpr std::size_t most_periods = 150;
 
 /// Around each contender, since the simple shape's minimum may lie a step beside the search's.
 std::vector<double> periods_to_refit(const Contest& contest) {
   const double step = contest.resolution / 2.5;  // That of the default grid.
   std::set<long long> lines;
-  const auto surround = [&](const ResultLine& fit) {
-    const long long line = std::llround(1 / fit.period / step);
+  const auto surround = [&](double period) {
+    const long long line = std::llround(1 / period / step);
     lines.insert({std::max(line - 1, 1LL), std::max(line, 1LL), line + 1});
   };
-  std::ranges::for_each(contest.minima | std::views::take(refitted_minima), surround);
+  for (const ResultLine& minimum : contest.minima | std::views::take(refitted_minima)) {
+    surround(minimum.period);
+    // It may mimic the true period at twice its length, even where the range has missed that.
+    if (minimum.chi_square <= contest.threshold) surround(minimum.period / 2);
+  }
   for (const ResultLine& fit : contest.fits) {
-    if (fit.chi_square <= contest.threshold) surround(fit);
+    if (fit.chi_square <= contest.threshold) surround(fit.period);
   }
   std::vector<double> periods;
   for (const long long line : lines) periods.push_back(1 / (static_cast<double>(line) * step));
@@ -49,24 +53,36 @@ std::vector<ResultLine> fit_at(const Problem& problem, std::span<const double> p
 
 std::optional<ResultLine> lowest_near(std::span<const ResultLine> fits, const ResultLine& centre,
                                       double reach) {
-  auto near = fits | std::views::filter(
-                         [&](const ResultLine& fit) { return distance_between(fit, centre) <= reach; });
+  const auto offset = [&](const ResultLine& fit) { return 1 / centre.period - 1 / fit.period; };
+  const std::ranges::subrange near(std::ranges::lower_bound(fits, -reach, {}, offset),
+                                   std::ranges::upper_bound(fits, reach, {}, offset));
   if (near.empty()) return std::nullopt;
   return std::ranges::min(near, {}, &ResultLine::chi_square);
 }
 
-std::optional<ResultLine> winner_of(std::span<const ResultLine> simple_fits, double freedom,
+/// Each χ² times the search's excess at that period, so that both shapes have their say.
+std::vector<ResultLine> joined_with_search(std::vector<ResultLine> simple_fits, const Contest& contest) {
+  const ResultLine& lowest = contest.minima.front();
+  for (ResultLine& fit : simple_fits) {
+    fit.chi_square *= lowest_near(contest.fits, fit, contest.resolution / 2).value_or(lowest).chi_square /
+                      lowest.chi_square;
+  }
+  return simple_fits;
+}
+
+std::optional<ResultLine> winner_of(const std::vector<ResultLine>& simple_fits, double freedom,
                                     const Contest& contest) {
-  const std::vector<ResultLine> minima = distinct_minima(simple_fits, contest.resolution);
+  const std::vector<ResultLine> joint = joined_with_search(simple_fits, contest);
+  const std::vector<ResultLine> minima = distinct_minima(joint, contest.resolution);
   if (minima.empty()) return std::nullopt;
   const ResultLine& best = minima.front();
   // A shape that misses much of what the data show has no say.
   constexpr double most_variance_ratio = 1.5;
   const double search_variance = contest.minima.front().chi_square / contest.degrees_of_freedom;
-  if (best.chi_square / freedom > most_variance_ratio * search_variance) return std::nullopt;
+  if (!(best.chi_square / freedom <= most_variance_ratio * search_variance)) return std::nullopt;
 
   const double threshold = threshold_over(best.chi_square, freedom, contest.k);
-  if (count_under(minima, threshold) > 1 || is_broad(simple_fits, best, threshold, contest.resolution))
+  if (count_under(minima, threshold) > 1 || is_broad(joint, best, threshold, contest.resolution))
     return std::nullopt;
   const std::optional<ResultLine> winner = lowest_near(contest.fits, best, contest.resolution / 2);
   return winner && winner->chi_square <= contest.threshold ? winner : std::nullopt;

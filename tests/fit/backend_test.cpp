@@ -29,8 +29,8 @@ std::vector<ProcessorRequest> every_backend() {
   for (const std::string& set : cpu_instruction_sets()) requests.push_back({BackendKind::cpu, {}, 2, set});
   for (ProcessorRequest request : matching_processors({})) {
     if (request.backend == BackendKind::cpu) continue;
-    for (const std::string variant : {"tensor", "fp64", "paired"}) {
-      if (request.backend == BackendKind::hip && variant == "tensor") continue;
+    for (const std::string variant : {"tensor", "fp64", "paired", "sliced"}) {
+      if (request.backend == BackendKind::hip && (variant == "tensor" || variant == "sliced")) continue;
       request.variant = variant;
       requests.push_back(request);
     }
@@ -50,7 +50,9 @@ class Backends : public testing::TestWithParam<ProcessorRequest> {
 
   /// Against the product of two columns' lengths. A float pair has 44 bits, and the quotient rule cancels
   /// some.
-  static double tolerance() { return GetParam().variant == "paired" ? 2e-11 : 2e-12; }
+  static double tolerance() {
+    return GetParam().variant == "paired" || GetParam().variant == "sliced" ? 2e-11 : 2e-12;
+  }
 
   void expect_equations(const Workunit& workunit, const std::vector<double>& parameters,
                         double convexity = 1) {

@@ -68,7 +68,7 @@ TEST(Architectures, TheVariantFollowsTheFp64Rate) {
     const bool slow = row.fp64_slowdown >= 16 && row.name != "gfx803";
     EXPECT_EQ(name_of(row.variant), tensor ? "tensor" : (slow ? "paired" : "fp64")) << row.name;
   }
-  EXPECT_EQ(architecture_of(card("sm_103")).variant, Variant::paired);
+  EXPECT_EQ(architecture_of(card("sm_103")).variant, Variant::sliced);
 }
 
 TEST(Ranking, CardsComeByTheirSpeedAndIntegratedGpusLast) {

@@ -98,8 +98,8 @@ TEST_P(Emulated, KeepsTheSpinColumnsPrecise) {
 INSTANTIATE_TEST_SUITE_P(
     Builds, Emulated,
     testing::Values(Build{"sm_90", "tensor", {"mixed"}}, Build{"sm_90", "fp64", {"calibrated"}},
-                    Build{"sm_90", "paired", {"early_stop"}}, Build{"gfx1030", "fp64", {"fixed_period"}},
-                    Build{"gfx1030", "paired", {"low_degree"}},
+                    Build{"sm_90", "paired", {"early_stop"}}, Build{"sm_90", "sliced", {"low_degree"}},
+                    Build{"gfx1030", "fp64", {"fixed_period"}}, Build{"gfx1030", "paired", {"low_degree"}},
                     Build{"gfx906", "fp64", {"dense", "high_degree"}}, Build{"gfx906", "paired", {"mixed"}}),
     testing::PrintToStringParamName());
 

@@ -55,7 +55,7 @@ class Choice(unittest.TestCase):
         for card, variant in {
             "sm_90": "tensor",
             "sm_70": "fp64",
-            "sm_86": "paired",
+            "sm_86": "sliced",
             "gfx906": "fp64",
             "gfx1030": "paired",
         }.items():
@@ -65,7 +65,7 @@ class Choice(unittest.TestCase):
 
     def test_a_later_card_gets_ptx(self):
         require_targets("compute_89")
-        self.assertEqual(self.choice("sm_130"), ("cuda", 0, "paired"))
+        self.assertEqual(self.choice("sm_130"), ("cuda", 0, "sliced"))
 
     def test_a_card_comes_before_an_integrated_gpu(self):
         require_targets("gfx906", "gfx1030")

@@ -24,7 +24,7 @@ struct Normals {
   }
 };
 
-/// Hands out each facet's Aspect or Slant, in their order. The one that is `Ahead` waits in registers.
+/// Hands out each facet's Aspect or Slant, in their order. With `Ahead`, the next one waits in registers.
 template <class View, class Entry, class Directions, bool Ahead>
 class FacetViews {
  public:

@@ -30,10 +30,11 @@ class Surface {
                                                const Sightlines<Lanes>& upper) const {
     const Sightlines<Number> sightlines{join(lower.earth, upper.earth), join(lower.sun, upper.sun)};
     // This chain is short, and only AVX-512 gains by working ahead.
-    FacetViews<Aspect<Number>, Entry, Sightlines<Number>, Lanes::width == padding> aspects(normals_, sightlines);
+    FacetViews<Aspect<Number>, Entry, Sightlines<Number>, Lanes::width == padding> aspects(normals_,
+                                                                                           sightlines);
     Pairs<Number> sums{};
     for (int facet = 0; facet < facet_count_; ++facet) {
-      add_brightness<2>(sums, aspects.take(facet), areas_[facet], Number(lambert_));
+      add_brightness(sums, aspects.take(facet), areas_[facet], Number(lambert_));
     }
     return sums;
   }

@@ -46,7 +46,17 @@ void judge(const Workbench& bench, double trial_misfit) {
   if (state.stage == Stage::equations) store_closure_rows(bench);
 }
 
-void propose(const Workbench& bench) { propose_trial<Team>(*bench.problem, bench.fit, bench.scratch); }
+/// Inlined, the solve would have to keep a sum in memory.
+struct Solver {
+  [[gnu::noinline]] static bool solve(const ProblemView& problem, double damping, double* matrix,
+                                      double* vectors) {
+    return Elimination<Team>::solve(problem, damping, matrix, vectors);
+  }
+};
+
+void propose(const Workbench& bench) {
+  propose_trial<Team, Solver>(*bench.problem, bench.fit, bench.scratch);
+}
 
 }  // namespace
 }  // namespace period_search::cpu::HWY_NAMESPACE

@@ -38,7 +38,9 @@ struct OuterProducts {
     PS_UNROLL
     for (int factor = 0; factor < Factors; ++factor) {
       const Piece product = Piece::load(row) * Piece(row_factors[factor]);
-      block[factor] = Continues ? multiply_add(Piece::load(row), Piece(row_factors[factor]), Piece::load(place(factor, top))) : product;
+      block[factor] = Continues ? multiply_add(Piece::load(row), Piece(row_factors[factor]),
+                                               Piece::load(place(factor, top)))
+                                : product;
     }
     for (int left = count - 1; left > 0; --left) {
       row += row_size;

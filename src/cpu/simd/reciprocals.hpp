@@ -1,6 +1,7 @@
 #pragma once
 
-// The CPU's ways to divide by |μ + μ0|. All divide as early as they can, since a division takes long to arrive.
+// The CPU's ways to divide by |μ + μ0|. All divide as early as they can, since a division takes long to
+// arrive.
 
 #include "cpu/simd/lanes.hpp"
 
@@ -72,7 +73,8 @@ PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<L
   const SharedReciprocals<double> reciprocals(values);
   Pairs<Lanes> results;
   PS_UNROLL
-  for (int pair = 0; pair < pair_count; ++pair) results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
+  for (int pair = 0; pair < pair_count; ++pair)
+    results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
   return results;
 }
 
@@ -86,7 +88,8 @@ using BrightnessReciprocals =
 namespace period_search {
 
 template <class Entry>
-class Reciprocals<cpu::HWY_NAMESPACE::LanesOf<Entry>> : public cpu::HWY_NAMESPACE::BrightnessReciprocals<Entry> {
+class Reciprocals<cpu::HWY_NAMESPACE::LanesOf<Entry>>
+    : public cpu::HWY_NAMESPACE::BrightnessReciprocals<Entry> {
   using Base = cpu::HWY_NAMESPACE::BrightnessReciprocals<Entry>;
 
  public:

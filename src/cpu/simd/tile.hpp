@@ -104,10 +104,16 @@ class Tile {
     FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, has_room> slants(normals_, bisectors);
     // With too few registers to work ahead, all the slants come first, each where its facet's terms will go.
     static_assert(sizeof(Slant<Lanes>) == sizeof(Folded<Lanes>));
-    const auto waiting = [&](int facet) -> auto& { return reinterpret_cast<Slant<Lanes>&>(terms[facet * group]); };
+    const auto waiting = [&](int facet) -> auto& {
+      return reinterpret_cast<Slant<Lanes>&>(terms[facet * group]);
+    };
     for (int facet = 0; !has_room && facet < count; ++facet) waiting(facet) = slants.take(facet);
     const auto take = [&](int facet) -> decltype(auto) {
-      if constexpr (has_room) { return slants.take(facet); } else { return waiting(facet); }
+      if constexpr (has_room) {
+        return slants.take(facet);
+      } else {
+        return waiting(facet);
+      }
     };
     Gradients<Lanes> gradients;
     Lanes total{};

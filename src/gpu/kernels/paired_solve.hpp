@@ -14,8 +14,7 @@ class PairedElimination {
   PS_FUNCTION static bool solve(const ProblemView& problem, double damping, double* matrix, double* vectors) {
     const Triangle triangle{problem.padded_column_count};
     auto* exponents = reinterpret_cast<int*>(&vectors[2 * triangle.size]);
-    if (problem.point_count > most_points || !(magnitude(damping) > least_damping) ||
-        !find_exponents(problem, matrix, exponents)) {
+    if (!(magnitude(damping) > least_damping) || !find_exponents(problem, matrix, exponents)) {
       return Elimination<Wave>::solve(problem, damping, matrix, vectors);
     }
     scale_into_pairs(matrix, triangle, exponents);
@@ -33,8 +32,7 @@ class PairedElimination {
   }
 
  private:
-  /// Beyond these the solve is a small share of a fit, or its errors would be magnified too far.
-  static constexpr int most_points = 1000;
+  /// Below this, the errors of float pairs would be magnified too far.
   static constexpr double least_damping = 1e-9;
 
   /// Of the diagonal's roots. Returns false if one is so extreme that doubles may overflow or lose digits:
