@@ -85,8 +85,10 @@ def main() -> None:
     parser.add_argument("--stand-in", default="build/tests/stand_in", metavar="FOLDER")
     options = parser.parse_args()
 
+    variant = options.variant or ("paired" if options.radeon else "sliced")
+
     def search(lines: int) -> list[str]:
-        return [options.program, "run", options.workunit, "--variant", options.variant, "--lines", str(lines)]
+        return [options.program, "run", options.workunit, "--variant", variant, "--lines", str(lines)]
 
     if options.radeon:
         print_costs(lambda lines: radeon_cycles(search(lines), options.radeon, options.stand_in), 1, 2)

@@ -19,10 +19,15 @@ struct Phase {
 };
 
 template <class Real>
+PS_FUNCTION Real phase_function(const Pose& pose, Real opposition, Real angle) {
+  return multiply_add(Real(pose.phase_slope), angle,
+                      multiply_add(Real(pose.opposition_amplitude), opposition, Real(1.0)));
+}
+
+template <class Real>
 PS_FUNCTION Phase<Real> phase_at(const Pose& pose, Real angle) {
   const Real opposition = exponential(angle * Real(-pose.inverse_opposition_width));
-  return {opposition, multiply_add(Real(pose.phase_slope), angle,
-                                   multiply_add(Real(pose.opposition_amplitude), opposition, Real(1.0)))};
+  return {opposition, phase_function(pose, opposition, angle)};
 }
 
 /// The phase function's derivative by d is this times α·exp(-α/d).

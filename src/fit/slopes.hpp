@@ -83,10 +83,9 @@ enum class Lambert : bool { held, maybe_free };
 
 /// Adds an octant facet to the gradients, and returns its terms of B, negated where the back is seen. Once
 /// they are folded, ∂B/∂g_j is the sum over the octant of Y_j times the term of Y_j's symmetry.
-template <Lambert lambert_use, class Number, class Entry>
+template <Lambert lambert_use, class Number, class Areas>
 PS_FUNCTION auto differentiate_facet(Gradients<Number>& gradients, const Vector<FactorOf<Number>>& normal,
-                                     const Slant<Number>& slant, const FacetAreas<Entry>& areas,
-                                     Number lambert) {
+                                     const Slant<Number>& slant, const Areas& areas, Number lambert) {
   using Terms = Pairs<decltype(term_product(lambert, lambert))>;
   Terms terms;
   Terms by_sum;

@@ -93,7 +93,7 @@ inline constexpr TileShape sliced_tile{plain_tile.points, plain_tile.spacing, 0,
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
 /// The doubles that each thread leaves in a plain tile while it builds a row.
-inline constexpr int waiting_row_size = 14;
+inline constexpr int waiting_row_size = 15;
 
 /// One wave would take seconds over thousands of deferred curves. Those beyond its share go to
 /// apply_quotient_rules, which has a wave and a segment's matrix for each further share.

@@ -235,6 +235,16 @@ TEST_P(Backends, MatchTheOracleWhenCurvesOutweighEachOther) {
   }
 }
 
+// Float pairs have short ways that hold only up to a limit.
+TEST_P(Backends, MatchTheOracleAtAnyHeldLambertCoefficient) {
+  for (const double lambert : {0.0, 3.0, 1e6, 1e9}) {
+    SCOPED_TRACE(lambert);
+    Workunit workunit = with_curves({40, -30}, ",degree=2,rows=3");
+    workunit.settings.lambert.value = lambert;
+    expect_equations(workunit);
+  }
+}
+
 // A point's brightness then says nothing of its terms, and the derivatives by the phase function remain.
 TEST_P(Backends, MatchTheOracleWhereThePhaseFunctionIsZero) {
   Workunit workunit = with_curves({-40}, ",degree=2,rows=3");
@@ -253,6 +263,14 @@ TEST_P(Backends, MatchTheOracleBesideAHugeSideThatIsNeverSeen) {
   std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
   parameters[1] = -8;
   std::span(parameters).last(global_count)[pole_colatitude] = 0.05;
+  expect_equations(workunit, parameters, 0);
+}
+
+// Its slopes are then nearly all of the surface's, and must not overflow in fixed point.
+TEST_P(Backends, MatchTheOracleOnAShapeThatIsNearlyOneFace) {
+  const Workunit workunit = with_curves({40, -30}, ",degree=2,rows=2");
+  std::vector<double> parameters = generic_parameters(workunit, Oracle(workunit));
+  parameters[1] = parameters[3] = 9;
   expect_equations(workunit, parameters, 0);
 }
 

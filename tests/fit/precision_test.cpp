@@ -7,6 +7,7 @@
 
 #include "fit/fixed_point.hpp"
 #include "fit/gridded.hpp"
+#include "fit/paired_slopes.hpp"
 #include "fit/sine_cosine.hpp"
 
 namespace period_search {
@@ -24,6 +25,8 @@ class Precision : public testing::Test {
     const double length = std::hypot(vector.x, vector.y, vector.z);
     return {vector.x / length, vector.y / length, vector.z / length};
   }
+
+  static Vector<Paired> paired(const Vector<double>& v) { return {Paired(v.x), Paired(v.y), Paired(v.z)}; }
 
   std::mt19937_64 random_{7};
 };
@@ -43,9 +46,6 @@ TEST_F(Precision, PairedOperationsKeep44BitsOfTheirOperands) {
 }
 
 TEST_F(Precision, PairedCosinesKeep44Bits) {
-  const auto paired = [](const Vector<double>& v) {
-    return Vector<Paired>{Paired(v.x), Paired(v.y), Paired(v.z)};
-  };
   for (int count = 0; count < draws; ++count) {
     const Vector<double> normal = draw_direction();
     const Vector<double> direction = count % 10 == 0 ? normal : draw_direction();
@@ -57,6 +57,35 @@ TEST_F(Precision, PairedCosinesKeep44Bits) {
       ASSERT_NEAR(double(renormalised(gridded.of[pair])), expected.of[pair], bit_44);
       ASSERT_EQ((gridded.of[pair] + gridded.of[0]).high, double{gridded.of[pair].high} + gridded.of[0].high);
     }
+  }
+}
+
+TEST_F(Precision, TheShortWaysOfTheSlopesKeep44Bits) {
+  for (int count = 0; count < draws; ++count) {
+    const double ratio = count % 3 == 0 ? 1 - std::ldexp(std::abs(draw()), -(count % 40)) : draw();
+    const double openness = 1 - ratio * ratio;
+    ASSERT_NEAR(double(one_less_square(Paired(ratio))), openness, bit_44);
+    const double lambert = std::ldexp(std::abs(draw()), count % 41 - 20);
+    const double size = 2 * std::abs(draw());
+    const double factor = 1 + lambert * size;
+    ASSERT_NEAR(double(one_plus_product(Paired(lambert), Paired(size))) / factor, 1, bit_44);
+    ASSERT_NEAR(double(twice_less(Paired(factor), Paired(openness))), 2 * factor - openness, bit_44 * factor);
+    const double area = std::ldexp(draw(), 29);
+    const Fixed term = term_product(Paired(area), Paired(size));
+    ASSERT_NEAR(term.whole + double{term.rest}, area * size, bit_44 * std::abs(area * size) + 0x1p-24);
+  }
+}
+
+TEST_F(Precision, OuterCosinesKeep44BitsOfTheBisector) {
+  for (int count = 0; count < draws; ++count) {
+    const Vector<double> normal = draw_direction();
+    const auto [x, y, z] = draw_direction();
+    const double length = count == 0 ? 0 : std::ldexp(1 + std::abs(draw()), -(count % 30));
+    const Vector<double> bisector{length * x, length * y, length * z};
+    const Pairs<Paired> found = outer_cosines(paired(normal), paired(bisector));
+    const Pairs<double> expected = cosines(normal, bisector);
+    for (int pair = 0; pair < pair_count; ++pair)
+      ASSERT_NEAR(double(found.of[pair]), expected.of[pair], bit_44 * length);
   }
 }
 

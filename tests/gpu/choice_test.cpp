@@ -66,7 +66,8 @@ TEST(Architectures, TheVariantFollowsTheFp64Rate) {
     const bool tensor = row.name == "sm_80" || row.name == "sm_90" || row.name == "sm_100";
     // Float pairs rest on the fused multiply-add, which is slow on gfx803.
     const bool slow = row.fp64_slowdown >= 16 && row.name != "gfx803";
-    EXPECT_EQ(name_of(row.variant), tensor ? "tensor" : (slow ? "paired" : "fp64")) << row.name;
+    const char* const for_slow = row.fp64_slowdown == 64 ? "sliced" : "paired";  // From the RTX 30 on.
+    EXPECT_EQ(name_of(row.variant), tensor ? "tensor" : (slow ? for_slow : "fp64")) << row.name;
   }
   EXPECT_EQ(architecture_of(card("sm_103")).variant, Variant::sliced);
 }

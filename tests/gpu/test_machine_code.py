@@ -22,6 +22,8 @@ def probes(name):
 def shared_limit(image):
     if image.variant == "tensor":
         return 163 * 1024  # An A100's.
+    if image.variant == "sliced":
+        return 99 * 1024  # An RTX 30's.
     return (64 if image.target.startswith("gfx") else 48) * 1024
 
 
@@ -80,7 +82,7 @@ class Probes(unittest.TestCase):
 
     def test_the_ptx_forbids_contraction(self):
         require_targets("sm_90")
-        sources = list(IMAGES[0].path.parent.glob("paired.*.ptx"))
+        sources = [ptx for name in ("paired", "sliced") for ptx in IMAGES[0].path.parent.glob(name + ".*.ptx")]
         self.assertTrue(sources)
         for ptx in sources:
             self.assertIsNone(CONTRACTIBLE.search(ptx.read_text()), ptx.name)

@@ -4,7 +4,7 @@
 // ahead to overlap two such chains by itself, so the cosines and the division are done for a later facet.
 
 #include "cpu/simd/reciprocals.hpp"
-#include "fit/curve1.hpp"
+#include "fit/slopes.hpp"
 
 namespace period_search::cpu::HWY_NAMESPACE {
 
@@ -49,6 +49,24 @@ class FacetViews {
   const Normals<Entry>& normals_;
   const Directions& directions_;
   View waiting_;
+};
+
+/// With too few registers to work ahead, all the slants come first. Each waits where its facet's terms will
+/// go, since an array of their own would not fit in the cache beside those.
+template <int Spacing>
+class StoredSlants {
+ public:
+  PS_FUNCTION StoredSlants(const Normals<double>& normals, const Bisectors<Lanes>& bisectors, int facet_count,
+                           Folded<Lanes>* terms)
+      : slants_(reinterpret_cast<Slant<Lanes>*>(terms)) {
+    static_assert(sizeof(Slant<Lanes>) == sizeof(Folded<Lanes>));
+    for (int facet = 0; facet < facet_count; ++facet) slants_[facet * Spacing] = {normals[facet], bisectors};
+  }
+
+  [[nodiscard]] PS_FUNCTION const Slant<Lanes>& take(int facet) const { return slants_[facet * Spacing]; }
+
+ private:
+  Slant<Lanes>* slants_;
 };
 
 }  // namespace period_search::cpu::HWY_NAMESPACE

@@ -92,36 +92,29 @@ class Tile {
     return Lanes::load(scales);
   }
 
+  [[nodiscard]] PS_FUNCTION auto slants_to(const Bisectors<Lanes>& bisectors, Folded<Lanes>* terms) const {
+    if constexpr (vector_registers > 16) {
+      return FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, true>(normals_, bisectors);
+    } else {
+      return StoredSlants<group>(normals_, bisectors, problem_.facet_count, terms);
+    }
+  }
+
   /// Leaves each facet's terms, and fills the columns that are not the shape's.
   template <Lambert lambert_use>
   [[gnu::noinline]] void sum_over_facets(const Pose& pose, const RowStart<Lanes>& start, int member) {
     const Bisectors<Lanes> bisectors = start.bisectors;
     const Lanes lambert(pose.lambert);
     const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
-    const int count = problem_.facet_count;
-    Folded<Lanes>* const terms = terms_ + member;
-    constexpr bool has_room = vector_registers > 16;
-    FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, has_room> slants(normals_, bisectors);
-    // With too few registers to work ahead, all the slants come first, each where its facet's terms will go.
-    static_assert(sizeof(Slant<Lanes>) == sizeof(Folded<Lanes>));
-    const auto waiting = [&](int facet) -> auto& {
-      return reinterpret_cast<Slant<Lanes>&>(terms[facet * group]);
-    };
-    for (int facet = 0; !has_room && facet < count; ++facet) waiting(facet) = slants.take(facet);
-    const auto take = [&](int facet) -> decltype(auto) {
-      if constexpr (has_room) {
-        return slants.take(facet);
-      } else {
-        return waiting(facet);
-      }
-    };
+    Folded<Lanes>* terms = terms_ + member;
+    auto slants = slants_to(bisectors, terms);
     Gradients<Lanes> gradients;
     Lanes total{};
-    for (int facet = 0; facet < count; ++facet) {
-      const Slant<Lanes>& slant = take(facet);
-      terms[facet * group] =
+    for (int facet = 0, count = problem_.facet_count; facet < count; ++facet, terms += group) {
+      const Slant<Lanes>& slant = slants.take(facet);
+      *terms =
           fold(differentiate_facet<lambert_use>(gradients, normals_[facet], slant, areas[facet], lambert));
-      total = total + terms[facet * group].of[0];
+      total = total + terms->of[0];
     }
 
     const RowEnd<Lanes> end =

@@ -7,6 +7,7 @@
 #include "gpu/kernels/block_sums.hpp"
 #include "gpu/kernels/relative_curves.hpp"
 #include "gpu/kernels/shape_sums.hpp"
+#include "gpu/kernels/term_scale.hpp"
 
 namespace period_search::gpu {
 
@@ -18,22 +19,25 @@ struct Row {
 
 /// What the facet loop has no registers for. It waits in the tile, which is idle while rows are built.
 template <class Number>
-struct alignas(16) WaitingRow {
+struct WaitingRow {
   Bisectors<Number> bisectors;
   RowFactors<double> factors;
+  float boost;
 };
 static_assert(sizeof(WaitingRow<Paired>) == waiting_row_size * sizeof(double));
 
 template <class Number>
-PS_FUNCTION const WaitingRow<Number>& start_row(const ProblemView& problem, const Fit& fit,
-                                                const Tile<Number, plain_tile>& tile, int point,
-                                                double sum_unit) {
-  const Pose& pose = tile.pose();
-  WeightedPoint<double> weighted = load_weighted_point(problem, fit, point);
-  weighted.curve_scale *= sum_unit;
-  const auto [bisectors, factors] = row_start(problem, pose, weighted);
+PS_FUNCTION const WaitingRow<Number>& start_row(const KernelArguments& arguments, const Fit& fit,
+                                                const FacetAreas<Number>* areas,
+                                                const TermScale<Number>& scale,
+                                                const Tile<Number, plain_tile>& tile, int point) {
+  const ProblemView& problem = arguments.problem;
+  RowStart<double> start = row_start(problem, tile.pose(), load_weighted_point(problem, fit, point));
+  const float boost = TermScale<Number>::boost(arguments, areas, tile.pose(), start, fit.brightness[point]);
+  start.factors.shape *= scale.sum_unit(boost);
+  start.factors.weight *= scale.sum_unit(boost);
   auto* waiting = reinterpret_cast<WaitingRow<Number>*>(tile.column(0));
-  return waiting[vendor::thread_index()] = {convert<Number>(bisectors), factors};
+  return waiting[vendor::thread_index()] = {convert<Number>(start.bisectors), start.factors, boost};
 }
 
 template <class Number, Capacity capacity>
@@ -51,7 +55,8 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     for (int facet = 0; facet < arguments.problem.facet_count; ++facet, ++basis) {
       const Vector<Number> normal = facet_normal<Number>(arguments, facet);
       const auto terms = differentiate_facet<capacity.lambert>(
-          gradients, Scale::normal_factors(normal, *basis), {normal, start.bisectors}, areas[facet], lambert);
+          gradients, Scale::normal_factors(normal, *basis), {normal, start.bisectors},
+          Scale::boosted(areas[facet], start.boost), lambert);
       add_shape_derivatives(sums, fold(each_renormalised(terms)), *basis);
     }
     if (pass == 0) {
@@ -179,7 +184,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     const int point = wave_start + vendor::thread_index() % vendor::wave_width;
     Row<Number, capacity> row;
     if (wave_start < segment.end)
-      build_row(row, arguments, areas, tile, start_row(problem, segment.fit, tile, point, scale.sum_unit()));
+      build_row(row, arguments, areas, tile, start_row(arguments, segment.fit, areas, scale, tile, point));
     vendor::sync_block();
     tile.clear_padding();
 
