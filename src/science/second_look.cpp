@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "formats/log.hpp"
 #include "science/minima.hpp"
 #include "science/pole_search.hpp"
 
@@ -107,6 +108,7 @@ double SecondLook::chi_square_near(const ResultLine& fit, double reach) const {
 SecondLook take_second_look(const Problem& simple_problem, const Contest& contest, int threads) {
   const std::vector<double> periods = periods_to_refit(contest);
   if (periods.size() > most_periods) return {};
+  log_line("Taking a second look at {} periods, on the CPU", periods.size());
   SecondLook look{.fits = fit_at(simple_problem, periods, threads), .winner = {}};
   const auto parameters = static_cast<int>(simple_problem.free_parameters().size());
   look.winner = winner_of(look.fits, contest.sampling.degrees_of_freedom(parameters), contest);

@@ -19,11 +19,11 @@ namespace {
 /// A scan that has fitted only the lines around some periods. All its other lines are four times as bad.
 class Rivals {
  public:
-  Rivals(const std::string& name, const std::vector<double>& periods) {
+  Rivals(const std::string& name, const std::vector<double>& periods, double reach = 2.5) {
     InputRequest request;
     request.file = std::filesystem::path(PROJECT_ROOT) / "tests/science/lightcurves" / (name + ".txt");
     workunit_ = read_input(request).workunit;
-    set_period_range(workunit_, periods.front() / 2.5, 2.5 * periods.back());
+    set_period_range(workunit_, periods.front() / reach, 2.5 * periods.back());
     const Problem problem(workunit_);
     const double step = 0.25 / (24 * time_span(workunit_.curves));
     std::vector<double> starts;
@@ -58,7 +58,7 @@ class Rivals {
   Periodogram periodogram_;
 };
 
-// The asteroids are seeds 139 and 1240 of scripts/simulated_asteroids.py.
+// The asteroids are seeds 139, 1240, 2098 and 2304 of scripts/simulated_asteroids.py.
 constexpr double survey_period = 70.561082;
 constexpr double dense_period = 6.248248;
 
@@ -85,6 +85,25 @@ TEST(SecondLook, LeavesARivalThatTheSimpleShapeFitsToo) {
   EXPECT_EQ(verdict.word(), "ambiguous");
   EXPECT_NEAR(verdict.candidates[1].simple_chi_square / verdict.candidates[0].simple_chi_square, 1, 0.1);
   EXPECT_THAT(report_page("", rivals.periodogram(), verdict), testing::HasSubstr("does not settle"));
+}
+
+TEST(SecondLook, RulesOutARivalThatBothShapesFitALittleWorse) {
+  constexpr double period = 8.723602;
+  const Rivals rivals("half_fits_nearly", {period / 2, period});
+  const Verdict verdict = judge(rivals.periodogram(), rivals.criterion());
+  EXPECT_EQ(verdict.word(), "unique");
+  EXPECT_EQ(verdict.minima_under_threshold, 2);
+  EXPECT_LT(verdict.candidates[1].simple_chi_square / verdict.candidates[0].simple_chi_square, 1.15)
+      << "within the threshold by itself";
+  EXPECT_NEAR(verdict.best().period, period, verdict.uncertainty);
+}
+
+TEST(SecondLook, DoesNotChooseAnAliasOfAPeriodBelowTheRange) {
+  constexpr double period = 13.904681;
+  const Rivals rivals("daily_alias", {2 * period, 33.16488174}, 1.9);
+  const Verdict verdict = judge(rivals.periodogram(), rivals.criterion());
+  EXPECT_EQ(verdict.minima_under_threshold, 2);
+  EXPECT_EQ(verdict.word(), "ambiguous");
 }
 
 TEST(SecondLook, HasNoSayWhereTheSimpleShapeFitsFarWorse) {
