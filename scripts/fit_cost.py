@@ -29,7 +29,8 @@ Cycles = dict[tuple[str, str], float]
 
 def run(command: list[str], **environment: str) -> subprocess.CompletedProcess[str]:
     outcome = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-    if outcome.returncode != 0:
+    # After a fault the search may go on with another variant, whose counts would mislead.
+    if outcome.returncode != 0 or "Fault on" in outcome.stderr:
         sys.exit(outcome.stdout + outcome.stderr)
     return outcome
 

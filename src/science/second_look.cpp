@@ -37,6 +37,7 @@ std::vector<double> periods_to_refit(const Contest& contest) {
     if (fit.chi_square <= contest.threshold) surround(fit.period);
   }
   std::vector<double> periods;
+  periods.reserve(lines.size());
   for (const long long line : lines) periods.push_back(1 / (static_cast<double>(line) * step));
   return periods;
 }

@@ -72,6 +72,8 @@ void add_real_arithmetic(InstructionSet& set, const std::string& type) {
   set.add({"v_fma_" + type, "v_fmac_" + type}, on_lanes([](T a, T b, T c) { return std::fma(a, b, c); }));
   set.add({"v_max_" + type, "v_max_num_" + type},
           on_lanes([](T a, T b) { return a > b || std::isnan(b) ? a : b; }));
+  set.add({"v_max3_" + type, "v_max3_num_" + type},
+          on_lanes([](T a, T b, T c) { return std::fmax(std::fmax(a, b), c); }));
   set.add({"v_min_" + type, "v_min_num_" + type},
           on_lanes([](T a, T b) { return a < b || std::isnan(b) ? a : b; }));
 }

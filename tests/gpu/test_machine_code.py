@@ -82,7 +82,9 @@ class Probes(unittest.TestCase):
 
     def test_the_ptx_forbids_contraction(self):
         require_targets("sm_90")
-        sources = [ptx for name in ("paired", "sliced") for ptx in IMAGES[0].path.parent.glob(name + ".*.ptx")]
+        sources = [
+            ptx for name in ("paired", "sliced") for ptx in IMAGES[0].path.parent.glob(name + ".*.ptx")
+        ]
         self.assertTrue(sources)
         for ptx in sources:
             self.assertIsNone(CONTRACTIBLE.search(ptx.read_text()), ptx.name)

@@ -36,8 +36,8 @@ class Rivals {
     for (const Solution& fit : scan_periods(runner, problem, starts, 0.1 / problem.squared_scale())) {
       fits.push_back(result_line(problem, fit));
     }
-    for (double frequency = 1 / workunit_.settings.first_period;
-         frequency > 1 / workunit_.settings.last_period; frequency -= step) {
+    for (int number = 0; number < problem.line_count(); ++number) {
+      const double frequency = 1 / workunit_.settings.first_period - number * step;
       ResultLine line = fits.front();
       line = {1 / frequency, 2 * line.rms, 4 * line.chi_square, 0, 0, 0};
       for (std::size_t index = 0; index < starts.size(); ++index) {

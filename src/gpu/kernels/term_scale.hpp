@@ -35,7 +35,7 @@ struct TermScale {
     return 1;
   }
   PS_FUNCTION static const FacetAreas<double>& boosted(const FacetAreas<double>& areas, float /*boost*/) {
-    return areas;
+    return areas;  // NOLINT(bugprone-return-const-ref-from-parameter): they lie in shared memory.
   }
   PS_FUNCTION static double sum_unit(float /*boost*/) { return 1; }
   PS_FUNCTION static double row_factor(double factor) { return factor; }
