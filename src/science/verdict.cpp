@@ -148,23 +148,24 @@ std::string find_rivalry(const Evidence& evidence, const Verdict& verdict) {
   return "";
 }
 
+bool is_flat(const Evidence& evidence, const Verdict& verdict) {
+  const std::vector<ResultLine>& fits = evidence.periodogram->fits;
+  return !evidence.is_narrow(verdict) && 2 * count_under(fits, verdict.threshold) > fits.size();
+}
+
 /// Why no minimum stands out. Empty if one does.
 std::string find_ambiguity(const Evidence& evidence, const Verdict& verdict) {
-  const std::vector<ResultLine>& fits = evidence.periodogram->fits;
   if (std::string lack = find_lack(evidence, verdict); !lack.empty()) return lack;
-  if (std::string rivalry = find_rivalry(evidence, verdict);
-      !rivalry.empty() && !verdict.settled_by_second_look)
-    return rivalry;
-  if (!evidence.is_narrow(verdict) && 2 * count_under(fits, verdict.threshold) > fits.size()) {
-    return "Most of the trial periods lie under the threshold, so none stands out.";
-  }
-  return "";
+  if (verdict.settled_by_second_look) return "";
+  if (std::string rivalry = find_rivalry(evidence, verdict); !rivalry.empty()) return rivalry;
+  return is_flat(evidence, verdict) ? "Most of the trial periods lie under the threshold, so none stands out."
+                                    : "";
 }
 
 /// Refits the rivals with a simple shape. If one of them then stands out, it becomes the best.
 void look_again(const Evidence& evidence, std::vector<ResultLine> minima, Verdict& verdict) {
   const Criterion& criterion = *evidence.criterion;
-  if (!criterion.simple_problem || !find_lack(evidence, verdict).empty() ||
+  if (!criterion.simple_problem || !find_lack(evidence, verdict).empty() || is_flat(evidence, verdict) ||
       find_rivalry(evidence, verdict).empty())
     return;
   const SecondLook look = take_second_look(*criterion.simple_problem,
