@@ -129,10 +129,10 @@ std::string second_look(const Verdict& verdict) {
   }
   return html::section(
       "Second look", html::table({"Minimum", "Period (h)", "Excess", "χ²"}, rows),
-      fmt::format(
-          "The candidates with a nearly ellipsoidal shape, which cannot mimic other periods. {} A "
-          "candidate is missing if that shape has no minimum at its period.",
-          verdict.settled_by_second_look ? "It singles out the first." : "It does not settle the period."));
+      fmt::format("The candidates with a nearly ellipsoidal shape, which hardly mimics other periods. {} A "
+                  "candidate is missing if that shape has no minimum at its period.",
+                  verdict.settled_by_second_look ? "With the search, it singles out the first."
+                                                 : "It does not settle the period."));
 }
 
 std::string pieces(const Periodogram& periodogram) {

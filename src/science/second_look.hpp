@@ -1,7 +1,7 @@
 #pragma once
 
 // The search's shape has so many coefficients that it can mimic half or double the period, or make up for a
-// slip of half a turn. A simple shape cannot, so it tells such rivals apart.
+// slip of half a turn. A simple shape seldom can, so it tells such rivals apart.
 
 #include <optional>
 #include <span>
