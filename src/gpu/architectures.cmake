@@ -1,6 +1,6 @@
 # The GPUs that the program has code for. The build compiles these targets, and hands the rows to
 # architectures.cpp. The columns are the name, the wave width that the code is compiled for, and the rest of
-# `Architecture`; every row has `fp64`, `paired` and its default. Those with `tensor` have `sliced` too.
+# `Architecture`; every row has `fp64`, `paired` and its default. sm_90 has `sliced` too.
 # OPTIMIZATION_NOTES.md has the instruction counts behind the AMD rows' variants.
 #
 # The last column is the target whose assembly text the code is made from, so that it is compiled only once.

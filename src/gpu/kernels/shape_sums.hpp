@@ -22,8 +22,8 @@ PS_FUNCTION void add_shape_derivatives(Sum (&sums)[shape_slot_count], const Fold
   if constexpr (Slot < shape_slot_count) {
     constexpr int length = FacetBasis<Factor>::run_length;
     constexpr int symmetry = symmetry_of_slot(Slot);
-    // The first run's loads may start during the work on the facet, and then three runs at a time.
-    if constexpr (Slot % 12 == 4) vendor::keep_order();
+    // The first loads may start during the work on the facet, and then four runs at a time.
+    if constexpr (Slot % 16 == 8) vendor::keep_order();
     if constexpr (Slot % length == 0) run = basis.runs[Slot / length];
     sums[Slot] = multiply_add(run.of[Slot % length], Factor(terms.of[symmetry]), sums[Slot]);
     add_shape_derivatives<Slot + 1>(sums, terms, basis, run);
