@@ -59,7 +59,6 @@ Criterion criterion_from_settings(const ReportOptions& options) {
   if (const auto fault = find_fault_in_options(workunit.settings)) throw InputError(fault->cause);
   Criterion criterion = criterion_for(workunit, options.k);
   criterion.curves.clear();
-  criterion.simple_problem.reset();
   return criterion;
 }
 

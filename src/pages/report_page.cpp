@@ -11,6 +11,7 @@
 #include "pages/plot.hpp"
 #include "pages/report_page.hpp"
 #include "pages/sky_map.hpp"
+#include "science/minima.hpp"
 
 namespace period_search {
 namespace {
@@ -77,7 +78,7 @@ std::string zoom(const Periodogram& periodogram, const Verdict& verdict) {
   std::vector<Point> points;
   for (auto fit = centre - std::min(neighbours, centre - fits.begin()); fit != end; ++fit) {
     // A neighbour in the list may lie across a gap.
-    if (std::abs(1 / fit->period - 1 / best) <= neighbours * verdict.resolution)
+    if (distance_between(*fit, verdict.best()) <= neighbours * verdict.resolution)
       points.push_back(point_of(*fit));
   }
   Plot plot = plot_of(points, verdict);

@@ -10,6 +10,7 @@
 
 #include "cpu/model_values.hpp"
 #include "formats/errors.hpp"
+#include "science/minima.hpp"
 #include "science/quantile.hpp"
 #include "science/spin_state.hpp"
 
@@ -152,7 +153,7 @@ Modelling model_asteroid(Runner& runner, const Input& input, const ModellingRequ
   const int parameters = static_cast<int>(problem.free_parameters().size());
   const int freedom = modelling.degrees_of_freedom = points - parameters;
   const double margin =
-      freedom > 0 ? 1 + request.k * std::sqrt(2.0 / freedom) : std::numeric_limits<double>::infinity();
+      freedom > 0 ? threshold_over(1, freedom, request.k) : std::numeric_limits<double>::infinity();
 
   PoleSearch search =
       search_poles(runner, workunit, request.poles, margin, part_of(supervisor, 0, search_share));

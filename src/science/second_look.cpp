@@ -5,8 +5,10 @@
 #include <limits>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "formats/log.hpp"
+#include "model/problem.hpp"
 #include "science/minima.hpp"
 #include "science/pole_search.hpp"
 
@@ -90,26 +92,26 @@ std::optional<ResultLine> winner_of(const std::vector<ResultLine>& simple_fits, 
   return winner && winner->chi_square <= contest.threshold ? winner : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Problem> simple_problem_of(const Workunit& workunit) {
-  if (workunit.settings.degree <= simple_degree) return std::nullopt;
-  Workunit simple = workunit;
-  simple.settings.degree = simple_degree;
-  simple.settings.order = std::min(simple.settings.order, simple_degree);
-  simple.settings.period_free = true;
-  return Problem(simple);
+Problem simple_problem_of(Workunit workunit) {
+  workunit.settings.degree = simple_degree;
+  workunit.settings.order = std::min(workunit.settings.order, simple_degree);
+  workunit.settings.period_free = true;
+  return Problem(workunit);
 }
+
+}  // namespace
 
 double SecondLook::chi_square_near(const ResultLine& fit, double reach) const {
   const std::optional<ResultLine> lowest = lowest_near(fits, fit, reach);
   return lowest ? lowest->chi_square : std::numeric_limits<double>::quiet_NaN();
 }
 
-SecondLook take_second_look(const Problem& simple_problem, const Contest& contest, int threads) {
+SecondLook take_second_look(Workunit workunit, const Contest& contest, int threads) {
+  if (workunit.settings.degree <= simple_degree) return {};
   const std::vector<double> periods = periods_to_refit(contest);
   if (periods.size() > most_periods) return {};
   log_line("Taking a second look at {} periods, on the CPU", periods.size());
+  const Problem simple_problem = simple_problem_of(std::move(workunit));
   SecondLook look{.fits = fit_at(simple_problem, periods, threads), .winner = {}};
   const auto parameters = static_cast<int>(simple_problem.free_parameters().size());
   look.winner = winner_of(look.fits, contest.sampling.degrees_of_freedom(parameters), contest);

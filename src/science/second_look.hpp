@@ -9,14 +9,9 @@
 
 #include "formats/result.hpp"
 #include "formats/workunit.hpp"
-#include "model/problem.hpp"
 #include "science/sampling.hpp"
 
 namespace period_search {
-
-/// The workunit with a free period and a shape of degree 2, which is nearly an ellipsoid. Empty if its own
-/// shape is that simple.
-[[nodiscard]] std::optional<Problem> simple_problem_of(const Workunit& workunit);
 
 /// What the search left open.
 struct Contest {
@@ -30,7 +25,7 @@ struct Contest {
 };
 
 struct SecondLook {
-  std::vector<ResultLine> fits;  ///< Of the simple shape, by rising period. Empty if the rivals are too many.
+  std::vector<ResultLine> fits;  ///< Of the simple shape, by rising period. Empty if no look was taken.
   /// The search's own fit at the one period that stands out in these, if any does.
   std::optional<ResultLine> winner;
 
@@ -38,8 +33,9 @@ struct SecondLook {
   [[nodiscard]] double chi_square_near(const ResultLine& fit, double reach) const;
 };
 
-/// It runs on the CPU, so that the verdict does not depend on which device searched. 0 threads are one a
-/// core.
-[[nodiscard]] SecondLook take_second_look(const Problem& simple_problem, const Contest& contest, int threads);
+/// Refits the contenders with a shape of degree 2, which is nearly an ellipsoid, unless the workunit's own is
+/// that simple. It runs on the CPU, so that the verdict does not depend on which device searched. 0 threads
+/// are one a core.
+[[nodiscard]] SecondLook take_second_look(Workunit workunit, const Contest& contest, int threads);
 
 }  // namespace period_search

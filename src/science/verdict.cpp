@@ -165,10 +165,11 @@ std::string find_ambiguity(const Evidence& evidence, const Verdict& verdict) {
 /// Refits the rivals with a simple shape. If one of them then stands out, it becomes the best.
 void look_again(const Evidence& evidence, std::vector<ResultLine> minima, Verdict& verdict) {
   const Criterion& criterion = *evidence.criterion;
-  if (!criterion.simple_problem || !find_lack(evidence, verdict).empty() || is_flat(evidence, verdict) ||
+  if (!criterion.settings || criterion.curves.empty()) return;
+  if (!find_lack(evidence, verdict).empty() || is_flat(evidence, verdict) ||
       find_rivalry(evidence, verdict).empty())
     return;
-  const SecondLook look = take_second_look(*criterion.simple_problem,
+  const SecondLook look = take_second_look({*criterion.settings, criterion.curves},
                                            {.fits = evidence.periodogram->fits,
                                             .minima = minima,
                                             .resolution = verdict.resolution,
@@ -315,14 +316,14 @@ Criterion criterion_for(const Workunit& workunit, std::optional<double> k, int t
           .step_factor = workunit.settings.step_factor,
           .period_free = workunit.settings.period_free,
           .curves = workunit.curves,
-          .simple_problem = simple_problem_of(workunit),
+          .settings = workunit.settings,
           .threads = threads};
 }
 
 Verdict judge(const Periodogram& periodogram, const Criterion& criterion) {
   Verdict verdict;
   verdict.resolution = resolution_of(periodogram, criterion);
-  const std::vector<ResultLine> minima = distinct_minima(periodogram.fits, verdict.resolution);
+  std::vector<ResultLine> minima = distinct_minima(periodogram.fits, verdict.resolution);
   const Evidence evidence{&periodogram, &criterion,
                           sampling_behind(periodogram, criterion, minima.front().period)};
 
@@ -335,7 +336,7 @@ Verdict judge(const Periodogram& periodogram, const Criterion& criterion) {
   }
   verdict.minima_under_threshold = count_under(minima, verdict.threshold);
   verdict.candidates = candidates_among(minima, verdict);
-  look_again(evidence, minima, verdict);
+  look_again(evidence, std::move(minima), verdict);
   verdict.uncertainty = period_uncertainty(evidence, verdict);
   decide(evidence, verdict);
   verdict.notes = notes_on(evidence, verdict);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "formats/workunit.hpp"
-#include "model/problem.hpp"
 #include "science/periodogram.hpp"
 
 namespace period_search {
@@ -23,8 +22,9 @@ struct Criterion {
   bool period_free = true;
   /// Those that were fitted. Without them the verdict assumes independent points, and says so.
   std::vector<Lightcurve> curves{};  // NOLINT(readability-redundant-member-init): lets a caller leave it out
-  /// For a second look at close rivals. Without it they leave the period ambiguous.
-  std::optional<Problem> simple_problem = std::nullopt;
+  /// Those of the search. A second look needs them and the curves, or close rivals leave the period
+  /// ambiguous.
+  std::optional<Settings> settings = std::nullopt;
   int threads = 0;  ///< For that look. 0: one for each core.
 };
 

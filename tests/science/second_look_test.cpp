@@ -4,13 +4,13 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "pages/report_page.hpp"
 #include "science/input.hpp"
 #include "science/pole_search.hpp"
+#include "science/user_files.hpp"
 #include "science/verdict.hpp"
 
 namespace period_search {
@@ -21,7 +21,7 @@ class Rivals {
  public:
   Rivals(const std::string& name, const std::vector<double>& periods, double reach = 2.5) {
     InputRequest request;
-    request.file = std::filesystem::path(PROJECT_ROOT) / "tests/science/lightcurves" / (name + ".txt");
+    request.file = user_files::path_of(name);
     workunit_ = read_input(request).workunit;
     set_period_range(workunit_, periods.front() / reach, 2.5 * periods.back());
     const Problem problem(workunit_);
@@ -75,7 +75,7 @@ TEST(SecondLook, FindsTheTruePeriodWhereHalfOfItFitsBetter) {
   EXPECT_THAT(report_page("", rivals.periodogram(), verdict), testing::HasSubstr("singles out the first"));
 
   EXPECT_EQ(judge(rivals.periodogram(), rivals.criterion(20)).word(), "ambiguous") << "k holds there too";
-  criterion.simple_problem.reset();
+  criterion.settings.reset();
   EXPECT_EQ(judge(rivals.periodogram(), criterion).word(), "ambiguous");
 }
 

@@ -16,9 +16,11 @@ namespace period_search::user_files {
 
 using Curves = std::vector<Lightcurve>;
 
-inline std::string text_of(const std::string& name) {
-  return read_file(std::filesystem::path(PROJECT_ROOT) / "tests/science/lightcurves" / (name + ".txt"));
+inline std::filesystem::path path_of(const std::string& name) {
+  return std::filesystem::path(PROJECT_ROOT) / "tests/science/lightcurves" / (name + ".txt");
 }
+
+inline std::string text_of(const std::string& name) { return read_file(path_of(name)); }
 
 inline Curves curves_of(const std::string& name) {
   const std::string text = text_of(name);

@@ -37,10 +37,10 @@ struct OuterProducts {
     // From zeros, GCC would keep one of twelve sums in memory.
     PS_UNROLL
     for (int factor = 0; factor < Factors; ++factor) {
-      const Piece product = Piece::load(row) * Piece(row_factors[factor]);
-      block[factor] = Continues ? multiply_add(Piece::load(row), Piece(row_factors[factor]),
-                                               Piece::load(place(factor, top)))
-                                : product;
+      const Piece entries = Piece::load(row);
+      const Piece first(row_factors[factor]);
+      block[factor] =
+          Continues ? multiply_add(entries, first, Piece::load(place(factor, top))) : entries * first;
     }
     for (int left = count - 1; left > 0; --left) {
       row += row_size;
