@@ -4,14 +4,12 @@
 // rows, eight apart, and each of its lanes two neighbouring columns of those.
 
 #include "gpu/kernel_arguments.hpp"
+#include "gpu/kernels/wave.hpp"
 
 namespace period_search::gpu {
 
 inline constexpr int quad_size = 4;
 
-PS_FUNCTION int lane() {
-  return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width);
-}
 PS_FUNCTION int quad() { return lane() / quad_size; }
 PS_FUNCTION int place_in_quad() { return lane() % quad_size; }
 

@@ -10,6 +10,8 @@ namespace period_search::vendor {
 
 inline constexpr int wave_width = 32;
 inline constexpr unsigned whole_wave = 0xffffffffU;
+/// Whether what all lanes load alike goes to registers that they share, and so spares their own.
+inline constexpr bool has_scalar_loads = false;
 
 PS_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
 PS_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
@@ -18,6 +20,7 @@ PS_FUNCTION void sync_block() { __syncthreads(); }
 PS_FUNCTION void sync_wave() { __syncwarp(); }
 /// Every lane of the wave must take part.
 PS_FUNCTION double shuffle(double value, int lane) { return __shfl_sync(whole_wave, value, lane); }
+PS_FUNCTION float shuffle(float value, int lane) { return __shfl_sync(whole_wave, value, lane); }
 
 /// Says that no kernel writes to a table. Only AMD's compiler needs to be told.
 template <class Entry>

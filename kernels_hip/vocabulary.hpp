@@ -24,6 +24,8 @@ namespace period_search::vendor {
 /// From architectures.cmake, since clang offers it as no constant. tests/gpu holds it against each image's
 /// own.
 inline constexpr int wave_width = PS_WAVE_WIDTH;
+/// Whether what all lanes load alike goes to registers that they share, and so spares their own.
+inline constexpr bool has_scalar_loads = true;
 
 PS_FUNCTION int thread_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
 PS_FUNCTION int block_index() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }
@@ -42,19 +44,18 @@ PS_FUNCTION void sync_wave() {
 }
 
 /// Every lane of the wave must take part.
+PS_FUNCTION float shuffle(float value, int lane) {
+  const auto word = __builtin_bit_cast(int, value);
+  // A read from a fixed lane goes through a scalar register, and spares the trip to the LDS crossbar.
+  return __builtin_bit_cast(float, __builtin_constant_p(lane) ? __builtin_amdgcn_readlane(word, lane % wave_width)
+                                       : __builtin_amdgcn_ds_bpermute((lane & (wave_width - 1)) * 4, word));
+}
 PS_FUNCTION double shuffle(double value, int lane) {
   struct Words {
-    int low, high;
+    float low, high;
   };
   const auto words = __builtin_bit_cast(Words, value);
-  // A read from a fixed lane goes through a scalar register, and spares the trip to the LDS crossbar.
-  if (__builtin_constant_p(lane)) {
-    return __builtin_bit_cast(double, Words{__builtin_amdgcn_readlane(words.low, lane % wave_width),
-                                            __builtin_amdgcn_readlane(words.high, lane % wave_width)});
-  }
-  const int address = (lane & (wave_width - 1)) * 4;
-  return __builtin_bit_cast(double, Words{__builtin_amdgcn_ds_bpermute(address, words.low),
-                                          __builtin_amdgcn_ds_bpermute(address, words.high)});
+  return __builtin_bit_cast(double, Words{shuffle(words.low, lane), shuffle(words.high, lane)});
 }
 
 /// The block's dynamic shared memory, aligned to 16 bytes.

@@ -30,8 +30,8 @@ PS_FUNCTION int scratch_size(const ProblemView& problem) {
   return greater(step_scratch_size(problem), tile_size(problem) + padding * vectors);
 }
 
-/// Stores the points' brightness, and returns the greatest size of their phase function.
-using BrightnessStage = double (*)(const Workbench&, Points);
+/// Stores the points' brightness.
+using BrightnessStage = void (*)(const Workbench&, Points);
 
 /// The stages of fit/damping_step.hpp, compiled for one instruction set. Those that work on points must get
 /// them in order, from a multiple of `largest_tile`.

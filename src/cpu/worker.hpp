@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "cpu/fitter.hpp"
-#include "cpu/screen.hpp"
 #include "fit/backend.hpp"
-#include "model/points.hpp"
 #include "model/problem.hpp"
+#include "model/segments.hpp"
 
 namespace period_search::cpu {
 
@@ -59,23 +58,21 @@ class Worker {
   [[nodiscard]] Workbench workbench(const ProblemView& view);
   void start(const Workbench& bench, const FitTask& task);
   /// These return nothing, or false, if the fit was abandoned.
-  [[nodiscard]] std::optional<Estimate> measure(const Workbench& bench, BrightnessStage stage,
+  [[nodiscard]] std::optional<double> measure(const Workbench& bench, BrightnessStage stage,
                                                 const MayContinue& may_continue) const;
   [[nodiscard]] std::optional<Weighing> weigh(const Workbench& bench, const MayContinue& may_continue);
-  bool iterate(Workbench& bench, const MayContinue& may_continue);
+  bool iterate(const Workbench& bench, const MayContinue& may_continue);
 
   Problem problem_;
   Fitter fitter_;
-  CurveTables curves_;
+  Segments segments_;
   ProblemView view_;
   MirroredBasis basis_;
-  Screen screen_;
   FitLayout layout_;
   std::vector<double> first_parameters_;
   Record record_;
   int close_calls_ = 0;  ///< The latest trials, in a row, that no estimate could settle.
   Block workspace_;
-  Block trial_gram_;
   Block curve_gram_;
   Block scratch_;
 };

@@ -96,7 +96,7 @@ double CpuCheck::residual_scale(double chi_square) const {
   return std::sqrt(chi_square + least_column_share * least_column_share * signal_);
 }
 
-std::vector<double> CpuCheck::column_scales() const {
+std::vector<double> CpuCheck::column_scales(const Evaluation& cpu) const {
   // The usual size of ∂ln y/∂parameter. Brightness averages over half the body, which damps high degrees.
   std::vector<double> slopes;
   for (const Harmonic& harmonic : harmonics(problem_.settings())) {
@@ -105,32 +105,32 @@ std::vector<double> CpuCheck::column_scales() const {
   const std::size_t shape = slopes.size();
   slopes.resize(shape + global_count, 1);
   slopes[shape + rotation_rate] = problem_.tables().scalars.longest_time;
-  slopes[shape + opposition_width] = 1 / probe_[shape + opposition_width];
+  slopes[shape + opposition_width] = 1 / cpu.parameters[shape + opposition_width];
 
   const std::vector<int> free = problem_.free_parameters();
   std::vector<double> scales;
   for (std::size_t i = 0; i < free.size(); ++i) {
     const double least = least_column_share * slopes[free[i]];
     scales.push_back(
-        std::sqrt(std::abs(expected_.normal_matrix[i * free.size() + i]) + least * least * signal_));
+        std::sqrt(std::abs(cpu.normal_matrix[i * free.size() + i]) + least * least * signal_));
   }
   return scales;
 }
 
-double CpuCheck::check_derivatives(const Evaluation& found) const {
-  const std::vector<double> scales = column_scales();
-  const double residual = residual_scale(expected_.chi_square);
+double CpuCheck::check_derivatives(const Evaluation& found, const Evaluation& cpu) const {
+  const std::vector<double> scales = column_scales(cpu);
+  const double residual = residual_scale(cpu.chi_square);
 
   // Each sum is a product of two columns, and is judged against their lengths.
   Mismatches mismatches;
-  mismatches.require("a chi-square", found.chi_square, expected_.chi_square, residual * residual);
+  mismatches.require("a chi-square", found.chi_square, cpu.chi_square, residual * residual);
   for (std::size_t i = 0; i < scales.size(); ++i) {
-    mismatches.require("an entry of the gradient", found.gradient.at(i), expected_.gradient[i],
+    mismatches.require("an entry of the gradient", found.gradient.at(i), cpu.gradient[i],
                        scales[i] * residual);
     for (std::size_t j = 0; j < scales.size(); ++j) {
       const std::size_t entry = i * scales.size() + j;
       mismatches.require("an entry of the normal matrix", found.normal_matrix.at(entry),
-                         expected_.normal_matrix[entry], scales[i] * scales[j]);
+                         cpu.normal_matrix[entry], scales[i] * scales[j]);
     }
   }
   return mismatches.worst();
@@ -140,13 +140,13 @@ double CpuCheck::check_derivatives(const Evaluation& found) const {
 // wherever the data leave a parameter open.
 double CpuCheck::check_stages(Backend& device) {
   const std::vector<Evaluation> found = device.trace(probe_, probe_weight_, TraceDepth::two_iterations);
-  const double tolerance_used = check_derivatives(found.front());
+  const double tolerance_used = check_derivatives(found.front(), expected_);
   if (found.front().parameters != probe_ || found.front().damping != trace_first_damping) {
     throw CheckError("a fit does not start where it was told to");
   }
   if (!std::isfinite(expected_.chi_square)) return tolerance_used;
   for (std::size_t iteration = 1; iteration < found.size(); ++iteration) {
-    check_step(problem_, found[iteration - 1], column_scales());
+    check_step(problem_, found[iteration - 1], column_scales(expected_));
     check_judgement(found[iteration - 1], found[iteration]);
   }
   return tolerance_used;
@@ -157,9 +157,12 @@ void CpuCheck::check_judgement(const Evaluation& before, const Evaluation& after
     if (!holds) throw CheckError(fault);
   };
   if (before.trial.empty()) return;
-  const Evaluation cpu = cpu_->evaluate(before.trial, probe_weight_, Derivatives::skip);
+  const bool estimated = after.estimate.length != before.estimate.length;
+  const bool rejected = after.chi_square == before.chi_square;
+  const Evaluation cpu = cpu_->evaluate(before.trial, probe_weight_, estimated && !rejected ? Derivatives::compute : Derivatives::skip);
+  if (estimated) check_estimate(after.estimate, cpu);
   const double allowed = winner_tolerance * std::pow(residual_scale(before.chi_square), 2);
-  if (after.chi_square == before.chi_square) {
+  if (rejected) {
     require(!(cpu.chi_square < before.chi_square - allowed), "a trial is rejected that the CPU finds better");
     require(after.parameters == before.parameters && after.damping == before.damping * trace_damping_factor &&
                 std::ranges::equal(std::as_bytes(std::span(after.normal_matrix)),
@@ -177,6 +180,17 @@ void CpuCheck::check_judgement(const Evaluation& before, const Evaluation& after
           "an accepted trial's chi-square is not the CPU's");
   require(std::abs(after.dark_area - cpu.dark_area) <= 100 * winner_tolerance,
           "an accepted trial's dark area is not the CPU's");
+  // After an estimate the equations come another way. A wild trial's would differ on healthy devices too.
+  constexpr double tame_mismatch = 1e-11;
+  if (estimated && std::abs(after.chi_square - cpu.chi_square) < tame_mismatch * cpu.chi_square)
+    check_derivatives(after, cpu);
+}
+
+void CpuCheck::check_estimate(const Estimate& estimate, const Evaluation& cpu) {
+  const double root_count = std::sqrt(problem_.point_count());
+  if (!is_usable(estimate) || std::abs(estimate.length - cpu.rms * root_count) <= estimate.margin) return;
+  if (!rms_agrees(estimate.length / root_count, cpu, probe_weight_))
+    throw CheckError("an estimate is further from the CPU's chi-square than its margin");
 }
 
 void CpuCheck::check_winner(const Solution& winner) {

@@ -31,8 +31,9 @@ class CpuCheck {
 
  private:
   [[nodiscard]] double residual_scale(double chi_square) const;
-  [[nodiscard]] std::vector<double> column_scales() const;
-  [[nodiscard]] double check_derivatives(const Evaluation& found) const;
+  [[nodiscard]] std::vector<double> column_scales(const Evaluation& cpu) const;
+  double check_derivatives(const Evaluation& found, const Evaluation& cpu) const;
+  void check_estimate(const Estimate& estimate, const Evaluation& cpu);
   void check_judgement(const Evaluation& before, const Evaluation& after);
   [[nodiscard]] bool rms_agrees(double rms, const Evaluation& cpu, double convexity_weight);
   [[nodiscard]] double rounding_allowance(const Evaluation& cpu, double convexity_weight);

@@ -83,6 +83,11 @@ PS_FUNCTION double bounded_quotient(double numerator, double value, double floor
   return numerator * rough * reciprocal_correction(fabs(value), rough);
 }
 
+// What an estimate needs.
+PS_FUNCTION float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
+PS_FUNCTION float positive_part(float value) { return fmaxf(value, 0); }
+PS_FUNCTION float reciprocal_plus(float value, float addend) { return vendor::rough_reciprocal(fabsf(value)) + addend; }
+
 #endif
 
 /// How a matrix product holds the numbers that it multiplies, and their sums.

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "fit/fit_memory.hpp"
+
 namespace period_search {
 
 /// One fit. Its result depends on nothing else that is submitted.
@@ -36,6 +38,7 @@ struct Evaluation {
   double rms = 0;
   double dark_area = 0;
   double damping = 0;
+  Estimate estimate;
   std::vector<double> parameters;
   std::vector<double> gradient;       ///< b = Jᵀr, over `Problem::free_parameters`.
   std::vector<double> normal_matrix;  ///< H = JᵀJ, likewise; square and row by row.

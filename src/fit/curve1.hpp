@@ -43,6 +43,10 @@ PS_FUNCTION Number facing_area(const FacetAreas<Entry>& areas, int pair, Number 
   }
 }
 
+PS_FUNCTION float facing_area(const FacetAreas<float>& areas, int pair, float cosine) {
+  return cosine < 0 ? areas.of[pair][1] : areas.of[pair][0];
+}
+
 /// Adds an octant facet's share of B = Σ S·μ·μ0·(c + 1/(μ + μ0)), to one sum for each pair. It takes the
 /// areas without their signs.
 template <class Number, class Entry>

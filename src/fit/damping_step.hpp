@@ -2,7 +2,7 @@
 
 // Levenberg-Marquardt, cut where the work on the points comes in. A fit is
 //
-//   start_fit, then until it has finished: brightness of every point, judge_trial,
+//   start_fit, then until it has finished: brightness of every point, judge_misfit,
 //                                          Gram matrix of every segment, propose_trial.
 //
 // Each stage looks at FitState::stage to see whether it is needed.
@@ -78,17 +78,17 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   double* matrix = &scratch[products_a_sweep * triangle.size];
 
   // A rejected trial leaves the normal equations as they were, so they are kept.
-  transfer<Team, false>(matrix, fit.grams, triangle);
+  transfer<Team, false>(matrix, stage == Stage::equations ? fit.grams : fit.equations, triangle);
   if (stage == Stage::equations) {
     assemble_equations<Team>(problem, fit, matrix, vectors);
-    transfer<Team, false>(fit.grams, matrix, triangle);
+    transfer<Team, false>(fit.equations, matrix, triangle);
   }
 
   Stage next = Stage::singular_trial;
   if (take_step<Team, Solver>(problem, fit, matrix, vectors, trial)) {
     const Vector<double> closure = prepare_trial<Team>(problem, fit, trial, matrix);
     const bool has_chance = convexity_term(*fit.state, closure) < fit.state->chi_square;
-    next = has_chance ? Stage::trial_brightness : Stage::hopeless_trial;
+    next = !has_chance ? Stage::hopeless_trial : problem.separate_curve_count > 0 ? Stage::trial_estimate : Stage::trial_brightness;
   }
   Team::sync();
   if (Team::member() == 0) fit.state->stage = next;
@@ -150,21 +150,6 @@ PS_FUNCTION FitState judge_misfit(const ProblemView& problem, const Fit& fit, St
   state.stage = accepted ? Stage::equations : Stage::next_trial;
   if (!goes_on(problem.stop, state)) state.stage = Stage::finished;
   return state;
-}
-
-template <class Team>
-PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
-  const Stage stage = fit.state->stage;
-  if (!needs_brightness(stage) && stage != Stage::hopeless_trial && stage != Stage::singular_trial) return;
-  const double trial_misfit = needs_brightness(stage) ? misfit<Team>(problem, fit) : 0;
-  const FitState state = judge_misfit<Team>(problem, fit, stage, trial_misfit);
-  // Here rather than in the solve, of which a GPU has room for far fewer at a time.
-  if (state.stage == Stage::equations) {
-    weigh_closure_rows<Team>(problem, fit,
-                             ClosureSum{problem, store_closure_terms<Team>(problem, fit, scratch)});
-  }
-  Team::sync();
-  if (Team::member() == 0) *fit.state = state;
 }
 
 }  // namespace period_search

@@ -9,7 +9,10 @@ namespace period_search {
 /// What a fit waits for. A stage that has nothing to do for a fit passes it by.
 enum class Stage : int {
   first_brightness = 1,  ///< At the start parameters.
+  trial_estimate,
   trial_brightness,
+  promising_brightness,  ///< By its estimate. Only the curves that are not separate need their exact scale.
+  promising_equations,   ///< They will give its exact χ².
   hopeless_trial,  ///< Its convexity term alone is too large, so the points need no work.
   equations,       ///< The trial was accepted, and the next one needs its derivatives.
   next_trial,      ///< From the normal equations at hand.
@@ -20,6 +23,16 @@ enum class Stage : int {
 PS_FUNCTION bool needs_brightness(Stage stage) {
   return stage == Stage::first_brightness || stage == Stage::trial_brightness;
 }
+
+PS_FUNCTION bool needs_gram(Stage stage) { return stage == Stage::equations || stage == Stage::promising_equations; }
+
+/// The length of a trial's weighted residuals, from a pass in single precision.
+struct Estimate {
+  double length = 0;
+  double margin = 0;  ///< How far that may be from the true one.
+};
+
+PS_FUNCTION bool is_usable(const Estimate& estimate) { return estimate.margin < estimate.length / 2; }
 
 struct FitStart {
   Spin spin;
@@ -37,6 +50,7 @@ struct FitState {
   double damping = 0;
   double old_rms = 0;
   double gain = 0;
+  Estimate estimate{};  ///< The latest that a GPU has made, for the host to check.
   int iterations = 0;
   Stage stage = Stage::first_brightness;
   int wild_trials = 0;
@@ -99,8 +113,9 @@ struct Fit {
   /// Σ rows and Σ y·rows for each part of a DeferredCurve that lies in one segment. The curve's number plus
   /// the segment's tells the parts apart, since both only rise.
   double* curve_sums = nullptr;
-  /// A Triangle for each segment. Once assembled, the normal equations replace the first.
-  double* grams = nullptr;
+  double* grams = nullptr;  ///< A Triangle for each segment.
+  /// The normal equations. They replace the first Triangle, unless they must outlast a rejected trial's.
+  double* equations = nullptr;
 };
 
 /// Where the parts of a Fit lie, counted in doubles.
@@ -114,6 +129,7 @@ struct FitLayout {
   int brightness = 0;
   int curve_scales = 0;
   int curve_sums = 0;
+  int equations = 0;
   int grams = 0;
   int workspace_size = 0;
 
@@ -128,7 +144,8 @@ struct FitLayout {
             .brightness = workspace + brightness,
             .curve_scales = workspace + curve_scales,
             .curve_sums = workspace + curve_sums,
-            .grams = workspace + grams};
+            .grams = workspace + grams,
+            .equations = workspace + equations};
   }
 };
 

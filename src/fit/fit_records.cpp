@@ -7,7 +7,7 @@
 
 namespace period_search {
 
-FitLayout fit_layout(const ProblemView& problem) {
+FitLayout fit_layout(const ProblemView& problem, Estimates estimates) {
   const int parameter_count = problem.coefficient_count + global_count;
   int size = 0;
   const auto take = [&size](int count) {
@@ -15,6 +15,7 @@ FitLayout fit_layout(const ProblemView& problem) {
     return std::exchange(size, round_up(size + count, cache_line));
   };
   take(FitLayout::pose_size + parameter_count);
+  const int matrix_size = Triangle{problem.padded_column_count}.entry_count();
   return {.parameter_count = parameter_count,
           .areas = take(areas_size(problem)),
           .closure_rows = take(3 * problem.padded_column_count),
@@ -22,12 +23,14 @@ FitLayout fit_layout(const ProblemView& problem) {
           .curve_scales = take(problem.curve_count),
           .curve_sums =
               take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
-          .grams = take(problem.segment_count * Triangle{problem.padded_column_count}.entry_count()),
+          .equations = take(estimates == Estimates::made ? matrix_size : 0),
+.grams = take(problem.segment_count * matrix_size),
           .workspace_size = size};
 }
 
 ProblemView for_tracing(ProblemView problem) {
-  problem.stop = {.least_iterations = 2, .most_iterations = 2};
+  // The last iteration takes a way of its own, so a trace stops short of it.
+  problem.stop = {.least_iterations = 3, .most_iterations = 3};
   problem.first_damping = trace_first_damping;
   problem.damping_factor = trace_damping_factor;
   return problem;
@@ -40,13 +43,14 @@ Evaluation read_evaluation(const Problem& problem, const Fit& fit, bool after_so
   evaluation.rms = state.rms;
   evaluation.dark_area = dark_area_of(state);
   evaluation.damping = state.damping;
+  evaluation.estimate = state.estimate;
   evaluation.parameters.assign(fit.parameters, fit.parameters + problem.parameter_count());
   if (!after_solve) return evaluation;
-  if (state.stage == Stage::trial_brightness || state.stage == Stage::hopeless_trial) {
+  if (state.stage == Stage::trial_estimate || state.stage == Stage::trial_brightness || state.stage == Stage::hopeless_trial) {
     evaluation.trial.assign(fit.trial, fit.trial + problem.parameter_count());
   }
 
-  const double* equations = fit.grams;
+  const double* equations = fit.equations;
   const ProblemView& view = problem.tables().scalars;
   const Triangle triangle{view.padded_column_count};
   const int first = view.size_held ? 1 : 0;

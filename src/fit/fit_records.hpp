@@ -16,7 +16,10 @@
 
 namespace period_search {
 
-[[nodiscard]] FitLayout fit_layout(const ProblemView& problem);
+/// With estimates, a Gram matrix may be summed for a trial that is then rejected.
+enum class Estimates : bool { none, made };
+
+[[nodiscard]] FitLayout fit_layout(const ProblemView& problem, Estimates estimates);
 
 /// `record` is the place of the fit's parameters, which gets those of the task, if it has any.
 [[nodiscard]] inline FitStart fit_start(const Problem& problem, const FitTask& task, double* record) {

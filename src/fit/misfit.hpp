@@ -69,15 +69,15 @@ PS_FUNCTION typename Team::Real curve_misfit(const ProblemView& problem, const F
   return sum_over_curve<Team>(curve, SquaredResidual<Team>{problem.points, fit.brightness, scale});
 }
 
-/// Σ w·(observed - ŷ)²/σ², from the stored brightness of every point.
+/// Σ w·(observed - ŷ)²/σ², from the stored brightness of the curves from `first` on.
 template <class Team>
-PS_FUNCTION double misfit(const ProblemView& problem, const Fit& fit) {
+PS_FUNCTION double misfit(const ProblemView& problem, const Fit& fit, int first = 0) {
   typename Team::Real long_curves{};
-  for (int curve = 0; curve < problem.long_curve_count; ++curve) {
+  for (int curve = first; curve < problem.long_curve_count; ++curve) {
     long_curves = long_curves + curve_misfit<Team>(problem, fit, curve, Team::member() == 0);
   }
   double short_curves = 0;
-  for (int curve = problem.long_curve_count + Team::member(); curve < problem.curve_count;
+  for (int curve = greater(first, problem.long_curve_count) + Team::member(); curve < problem.curve_count;
        curve += Team::members) {
     short_curves += curve_misfit<Solo>(problem, fit, curve, true);
   }

@@ -84,10 +84,15 @@ PS_FUNCTION Point<Real> load_point(const PointArrays& points, int point) {
 }
 
 template <class Real>
+PS_FUNCTION Real rotation_angle(const ProblemView& problem, const Pose& pose, Real time) {
+  return Real(pose.rotation_rate) * time + Real(problem.angle_at_epoch);
+}
+
+template <class Real>
 PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& pose,
                                         const Point<Real>& point) {
   const SineCosine<Real> rotation =
-      sine_cosine(Real(pose.rotation_rate) * point.time + Real(problem.angle_at_epoch));
+      sine_cosine(rotation_angle(problem, pose, point.time));
   return {.sightlines = {into_body_frame(pose, rotation, point.earth),
                          into_body_frame(pose, rotation, point.sun)},
           .rotation = rotation,

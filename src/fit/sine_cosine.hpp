@@ -24,23 +24,32 @@ PS_FUNCTION Real taylor_series(Real square, double coefficient = 1) {
   }
 }
 
-/// Of the angle's remainder after whole turns, a turn being the double nearest 2π. Every back end has this
-/// one routine: it has no branch and no table, and needs only a fraction of a library's registers.
+/// The angle's remainder after whole turns, a turn being the double nearest 2π.
 template <class Real>
-PS_FUNCTION SineCosine<Real> sine_cosine(Real angle) {
+PS_FUNCTION Real within_turn(Real angle) {
   // The turn is cut in two so that both products are exact, even where they are not fused.
   constexpr double turn = 0x1.921fb54442d18p2;
   constexpr double turn_high = 0x1.921fb54p2;
   constexpr double rounder = 0x1.8p52;
   const Real turns = multiply_add(angle, Real(1 / turn), Real(rounder)) - Real(rounder);
-  const Real rest = multiply_add(turns, Real(turn_high - turn), multiply_add(turns, Real(-turn_high), angle));
+  return multiply_add(turns, Real(turn_high - turn), multiply_add(turns, Real(-turn_high), angle));
+}
 
+template <class Real>
+PS_FUNCTION SineCosine<Real> sine_cosine_within_turn(Real rest) {
   const Real half = rest * Real(0.5);
   const Real square = half * half;
   const Real half_sine_ratio = taylor_series<2>(square);
   const Real half_sine = half * half_sine_ratio;
   const Real half_cosine = taylor_series<1>(square);
   return {(half_sine + half_sine) * half_cosine, (half_cosine - half_sine) * (half_cosine + half_sine)};
+}
+
+/// Every back end has this one routine: it has no branch and no table, and needs only a fraction of a library's
+/// registers.
+template <class Real>
+PS_FUNCTION SineCosine<Real> sine_cosine(Real angle) {
+  return sine_cosine_within_turn(within_turn(angle));
 }
 
 }  // namespace period_search

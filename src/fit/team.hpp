@@ -11,6 +11,7 @@
 //   sum_each(vs, sums)   The same for several values at once.
 //   member(), members    The threads, for scalar loops: a wave's lanes, or 0 and 1.
 //   sum_over_members(x)  Over those threads.
+//   greatest_over_members(x)  The same for sizes, good to 20 bits. Only the screen needs it.
 //   sync()               Lets each thread see what the others wrote.
 //   ForPanels            The team for the solve's panels: `padding` lanes or more, by `panel_columns`.
 //   ForPanels::Entry     What one of its lanes is in memory.
@@ -23,11 +24,14 @@ namespace period_search {
 struct Solo {
   using Real = double;
   static constexpr int width = 1;
+  static constexpr int members = 1;
   static constexpr int loads_at_once = 4;
 
   PS_FUNCTION static double load(const double* at, int count) { return at[lesser(0, count - 1)]; }
   PS_FUNCTION static double keep(double value, int count) { return count > 0 ? value : 0; }
   PS_FUNCTION static double sum(double value) { return value; }
+  PS_FUNCTION static int member() { return 0; }
+  PS_FUNCTION static double greatest_over_members(double size) { return size; }
 };
 
 }  // namespace period_search

@@ -67,8 +67,13 @@ static_assert(sizeof(KernelArguments) <= 4096, "older drivers take no more");
 /// 10, goes to propose_wide_trials.
 inline constexpr int assured_shared_size = 48 * 1024 / 8;
 
-/// The points of one fit that a wave of compute_brightness takes.
+/// The points of one fit that a wave of compute_brightness or estimate_brightness takes.
 inline constexpr int brightness_chunk = 256;
+inline constexpr int estimated_at_once = 128;
+/// In doubles: a facet's areas and normal in single precision.
+inline constexpr int rough_facet_size = 6;
+
+PS_FUNCTION int brightness_chunks(const ProblemView& problem) { return divide_up(problem.point_count, brightness_chunk); }
 
 /// A block of accumulate_normal_equations takes one segment of one fit.
 inline constexpr int gram_threads = 128;

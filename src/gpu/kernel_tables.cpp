@@ -122,11 +122,11 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
   const std::vector<double> units = column_units(tables);
-  ProblemView view = tables.view(tables.curve_tables(tile_shape(variant).points), std::ref(block));
+  ProblemView view = tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
       .problem = view,
-      .layout = fit_layout(view),
+      .layout = fit_layout(view, view.separate_curve_count > 0 ? Estimates::made : Estimates::none),
       .first_parameters = block(problem.start_parameters(0, 0)),
       .normals = block(normals),
       .basis = uses_float_pairs(variant) ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))

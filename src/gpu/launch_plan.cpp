@@ -21,12 +21,14 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const double step_cost = 5 * counts.step;
 
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
+  const bool screens = view.separate_curve_count > 0;
+  const Step judge = make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points);
   round_ = {
-      make_step("compute_brightness", divide_up(view.point_count, brightness_chunk), wave, areas_size(view),
-                points * counts.brightness),
-      make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points),
+      make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view), points * counts.brightness),
+      judge,
       make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
                 view.segment_count, gram_threads, gram_shared_size(view, tile), points * counts.equations)};
+  if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();
     round_.push_back(make_step("apply_quotient_rules", shares, wave,
@@ -36,6 +38,10 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   round_.push_back(arguments.step_scratch == 0
                        ? make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)
                        : make_step("propose_wide_trials", 1, wave, 0, step_cost));
+  steps_to_assemble_ = 1 + round_size();
+  if (!screens) return;
+  round_.push_back(make_step("estimate_brightness", brightness_chunks(view), wave, rough_facet_size * view.facet_count, points * counts.brightness / 2));
+  round_.push_back(judge);
 }
 
 double LaunchPlan::fit_cost(int first, int end) const {

@@ -36,7 +36,7 @@ class LaunchPlan {
   /// The steps up to the judgement of an iteration, the start parameters being iteration 0.
   [[nodiscard]] int steps_to_judge(int iteration) const { return round_size() * iteration + 3; }
   /// The steps until the normal equations at the start parameters are assembled.
-  [[nodiscard]] int steps_to_assemble() const { return round_size() + 1; }
+  [[nodiscard]] int steps_to_assemble() const { return steps_to_assemble_; }
 
   /// What the steps from `first` to before `end` cost for one fit.
   [[nodiscard]] double fit_cost(int first, int end) const;
@@ -44,6 +44,7 @@ class LaunchPlan {
  private:
   Step start_;
   std::vector<Step> round_;
+  int steps_to_assemble_;
 };
 
 }  // namespace period_search::gpu

@@ -225,17 +225,17 @@ void LaunchQueue::account_for(const Slice& slice) {
 }
 
 Evaluation LaunchQueue::fetch_evaluation(const Batch& batch, const Problem& problem, bool after_solve) {
-  // Just the parts that are read: the pose with the trial, and the first Triangle.
+  // Just the parts that are read: the pose with the trial, and the equations.
   FitLayout layout;
-  layout.grams = FitLayout::pose_size + arguments_.layout.parameter_count;
-  std::vector<double> parts(layout.grams + Triangle{arguments_.problem.padded_column_count}.entry_count(),
+  layout.equations = FitLayout::pose_size + arguments_.layout.parameter_count;
+  std::vector<double> parts(layout.equations + Triangle{arguments_.problem.padded_column_count}.entry_count(),
                             NAN);
   if (after_solve) {
     const std::span<std::byte> bytes = std::as_writable_bytes(std::span(parts));
     const Address workspace = address_of(arguments_.workspaces);
-    device_.download(stream_, bytes.first(sizeof(double) * layout.grams), workspace);
-    device_.download(stream_, bytes.subspan(sizeof(double) * layout.grams),
-                     workspace + sizeof(double) * arguments_.layout.grams);
+    device_.download(stream_, bytes.first(sizeof(double) * layout.equations), workspace);
+    device_.download(stream_, bytes.subspan(sizeof(double) * layout.equations),
+                     workspace + sizeof(double) * arguments_.layout.equations);
     drain();
   }
   return read_evaluation(problem, layout.fit(records(batch), parts.data(), 0), after_solve);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <tuple>
 #include <utility>
@@ -82,17 +83,6 @@ void append(PointTables& tables, const DistinctPoint& point, double epoch, doubl
 
 }  // namespace
 
-CurveTables defer_curves(std::vector<Curve> curves, int segment_size, int tile_size) {
-  CurveTables tables{.curves = std::move(curves), .deferred = {}};
-  for (Curve& curve : tables.curves) {
-    const int last = curve.end - 1;
-    if (!curve.relative || (tile_size > 0 && curve.begin / tile_size == last / tile_size)) continue;
-    curve.deferred_index = static_cast<int>(tables.deferred.size());
-    tables.deferred.push_back({curve.begin / segment_size, last / segment_size});
-  }
-  return tables;
-}
-
 double phase_angle(const Observation& point) {
   const Vector<double> earth = direction(point.earth);
   const Vector<double> sun = direction(point.sun);
@@ -112,11 +102,11 @@ PointTables tabulate_points(const Workunit& workunit) {
   }
   if (curves.empty()) throw InputError("every lightcurve has the weight 0");
   const std::size_t least_long = least_long_curve(curves);
-  const auto short_curves = std::ranges::stable_partition(
-      curves, [&](const DistinctCurve& curve) { return curve.points.size() >= least_long; });
+  const auto size_of = [](const DistinctCurve& curve) { return curve.points.size(); };
+  std::ranges::stable_sort(curves, std::greater{}, size_of);
 
   PointTables tables;
-  tables.long_curve_count = static_cast<int>(curves.size() - short_curves.size());
+  tables.long_curve_count = static_cast<int>(std::ranges::count_if(curves, [&](std::size_t size) { return size >= least_long; }, size_of));
   const double start = epoch(workunit);
   tables.points_of_rows.resize(workunit.curves.size());
   for (auto& [source, points, points_of_rows] : curves) {
@@ -125,6 +115,7 @@ PointTables tabulate_points(const Workunit& workunit) {
     tables.curves.push_back({.begin = begin,
                              .end = begin + static_cast<int>(points.size()),
                              .observed_sum = mean * static_cast<double>(source->points.size()),
+                             .inverse_mean = 1 / mean,
                              .relative = !source->calibrated});
     for (const DistinctPoint& point : points) append(tables, point, start, std::sqrt(source->weight) / mean);
     for (int& point : points_of_rows) point += begin;

@@ -7,7 +7,7 @@
 
 namespace period_search {
 
-/// No back end takes more points than this at a time. Segments and the arrays' padding are multiples of it.
+/// No back end takes more points than this at a time. The arrays are padded to a multiple of it.
 inline constexpr int largest_tile = 128;
 
 /// The storage behind PointArrays.
@@ -22,20 +22,11 @@ struct PointTables {
   std::vector<double> observed;
   std::vector<int> curve;
 
-  std::vector<Curve> curves;
+  std::vector<Curve> curves;  ///< The longest first.
   int long_curve_count = 0;
   /// For each row of each of the workunit's curves, its distinct point. A curve of weight 0 has none.
   std::vector<std::vector<int>> points_of_rows;
 };
-
-struct CurveTables {
-  std::vector<Curve> curves;
-  std::vector<DeferredCurve> deferred;
-};
-
-/// Defers the relative curves, except those that lie within one tile of a back end that deals with them
-/// there. A `tile_size` of 0 defers them all.
-[[nodiscard]] CurveTables defer_curves(std::vector<Curve> curves, int segment_size, int tile_size);
 
 [[nodiscard]] double phase_angle(const Observation& point);
 [[nodiscard]] double mean_brightness(const Lightcurve& curve);

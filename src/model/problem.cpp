@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <limits>
 
 #include "model/first_shape.hpp"
@@ -67,12 +68,8 @@ void describe_points(ProblemView& view, const PointTables& points, const std::ve
   view.longest_time = std::max(std::ranges::max(points.time), -std::ranges::min(points.time));
   view.least_phase_angle = std::ranges::min(points.phase_angle);
   view.greatest_phase_angle = std::ranges::max(points.phase_angle);
-
-  // Short segments keep a launch short and a GPU evenly loaded, but each costs a matrix in memory.
-  const int most_points = std::clamp(view.point_count / 32, 1024, longest_segment);
-  const int even_share = divide_up(view.point_count, divide_up(view.point_count, most_points));
-  view.segment_size = round_up(even_share, largest_tile);
-  view.segment_count = divide_up(view.point_count, view.segment_size);
+  view.observed_length =
+      std::sqrt(std::inner_product(points.observed.begin(), points.observed.end(), points.observed.begin(), 0.0));
 }
 
 void describe_columns(ProblemView& view, const Workunit& workunit) {

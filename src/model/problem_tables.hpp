@@ -5,6 +5,7 @@
 #include "model/basis.hpp"
 #include "model/points.hpp"
 #include "model/problem_view.hpp"
+#include "model/segments.hpp"
 
 namespace period_search {
 
@@ -25,13 +26,9 @@ struct ProblemTables {
   std::vector<double> first_shape;
   ProblemView scalars;  ///< Everything but the pointers.
 
-  [[nodiscard]] CurveTables curve_tables(int tile_size) const {
-    return defer_curves(points.curves, scalars.segment_size, tile_size);
-  }
-
   /// `place(array)` says where the back end's copy of an array is.
   template <class Place>
-  [[nodiscard]] ProblemView view(const CurveTables& curves, Place place) const {
+  [[nodiscard]] ProblemView view(const Segments& segments, Place place) const {
     const auto place_three = [&](const Vector<std::vector<double>>& arrays) {
       return Vector<const double*>{place(arrays.x), place(arrays.y), place(arrays.z)};
     };
@@ -45,9 +42,14 @@ struct ProblemTables {
                      .root_weight = place(points.root_weight),
                      .observed = place(points.observed),
                      .curve = place(points.curve)};
-    result.curves = place(curves.curves);
-    result.deferred_curves = place(curves.deferred);
-    result.deferred_count = static_cast<int>(curves.deferred.size());
+    result.curves = place(segments.curves);
+    result.deferred_curves = place(segments.deferred);
+    result.segment_starts = place(segments.starts);
+    result.segment_count = static_cast<int>(segments.starts.size()) - 1;
+    result.separate_curve_count = segments.separate_curve_count;
+    if (result.separate_curve_count > 0)
+      result.separate_point_count = segments.curves[result.separate_curve_count - 1].end;
+    result.deferred_count = static_cast<int>(segments.deferred.size());
     result.deferred_share = result.deferred_count;
     result.mesh.normal = place_three(mesh.normal);
     result.mesh.flat_area = place(mesh.flat_area);

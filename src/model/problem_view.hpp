@@ -44,6 +44,7 @@ struct Curve {
   int begin = 0;  ///< Its distinct points.
   int end = 0;
   double observed_sum = 0;  ///< With every repeated row counted.
+  double inverse_mean = 0;  ///< 1/σ
   bool relative = false;
   int deferred_index = -1;  ///< Its place among the DeferredCurves, if it is one.
 };
@@ -89,8 +90,11 @@ struct MeshArrays {
 struct ProblemView {
   PointArrays points;
   MeshArrays mesh;
-  const Curve* curves = nullptr;  ///< The long ones first.
+  const Curve* curves = nullptr;  ///< The longest first.
   const DeferredCurve* deferred_curves = nullptr;
+  /// The normal equations are summed in segments of points. The cut depends on the problem alone, which
+  /// fixes the order of every sum. One more entry ends the last segment.
+  const int* segment_starts = nullptr;
 
   int observation_count = 0;  ///< N
   int point_count = 0;        ///< Distinct points that have a weight.
@@ -99,9 +103,9 @@ struct ProblemView {
   /// The deferred curves that one team takes. The first share is treated as the equations are assembled.
   int deferred_share = 0;
   int long_curve_count = 0;  ///< Those worth spreading over lanes.
-  /// The normal equations are summed in segments of points. The cut depends on the problem alone, which
-  /// fixes the order of every sum.
-  int segment_size = 0;
+  /// The first curves, which share no segment. Their rows can be summed before their scale is known exactly.
+  int separate_curve_count = 0;
+  int separate_point_count = 0;
   int segment_count = 0;
   int facet_count = 0;  ///< In one octant.
   int padded_facet_count = 0;
@@ -119,13 +123,10 @@ struct ProblemView {
   double least_phase_angle = 0;
   double greatest_phase_angle = 0;
   double greatest_root_weight = 0;  ///< sqrt(w) of the heaviest curve.
+  double observed_length = 0;  ///< Of the weighted observations, as one vector.
   double first_damping = 0;
   double damping_factor = 0;
   StopRule stop;
 };
-
-PS_FUNCTION int segment_end(const ProblemView& problem, int segment) {
-  return lesser((segment + 1) * problem.segment_size, problem.point_count);
-}
 
 }  // namespace period_search

@@ -9,6 +9,7 @@
 #include "cpu/model_values.hpp"
 #include "cpu/worker.hpp"
 #include "fit/cases.hpp"
+#include "fit/screen.hpp"
 #include "formats/scratch.hpp"
 #include "formats/workunit_file.hpp"
 
@@ -28,26 +29,24 @@ Audit& audit() {
 }
 
 /// Holds each estimate against the doubles. The points must be one piece.
-double audited_estimate(const Workbench& bench, Points points) {
+void audited_estimate(const Workbench& bench, Points points) {
   const Fitter fitter = fastest_fitter();
   fitter.compute_brightness(bench, points);
   const double misfit = fitter.misfit(bench);
-  const double greatest_phase = fitter.estimate_brightness(bench, points);
-  const Estimate estimate{fitter.misfit(bench), greatest_phase};
+  fitter.estimate_brightness(bench, points);
+  const Estimate estimate = estimate_of<Solo>(*bench.problem, bench.fit, fitter.misfit(bench));
 
-  const Screen screen(*bench.problem);
   const FitState& state = *bench.fit.state;
   const auto [x, y, z] = bench.fit.pose->closure;
   const double convexity = std::pow(state.convexity_weight, 2) * (x * x + y * y + z * z);
   const bool accepted = state.stage == Stage::first_brightness || misfit + convexity < state.chi_square;
-  const bool screened_out = screen.outlook(bench.fit, estimate) == Outlook::worse;
+  const bool screened_out = outlook_of(bench.fit, estimate) == Outlook::worse;
   EXPECT_FALSE(accepted && screened_out);
   ++audit().trials;
   audit().rejected += accepted ? 0 : 1;
   audit().screened_out += screened_out ? 1 : 0;
-  const double error = std::abs(std::sqrt(estimate.misfit) - std::sqrt(misfit));
-  audit().margin_used = std::max(audit().margin_used, error / screen.margin(bench.fit, estimate));
-  return greatest_phase;
+  const double error = std::abs(estimate.length - std::sqrt(misfit));
+  audit().margin_used = std::max(audit().margin_used, error / estimate.margin);
 }
 
 FitState fit_with(BrightnessStage estimate, const Problem& problem, const FitTask& task) {
@@ -108,9 +107,9 @@ TEST(Screen, LeavesAFitBeyondSinglePrecisionToTheDoubles) {
 }
 
 /// Halves every residual, and so gets each curve's scale wrong too.
-double flattering_estimate(const Workbench& bench, Points points) {
+void flattering_estimate(const Workbench& bench, Points points) {
   const Fitter fitter = fastest_fitter();
-  const double greatest_phase = fitter.estimate_brightness(bench, points);
+  fitter.estimate_brightness(bench, points);
   fitter.misfit(bench);
   const PointArrays& given = bench.problem->points;
   for (int point = points.begin; point < points.end; ++point) {
@@ -118,7 +117,6 @@ double flattering_estimate(const Workbench& bench, Points points) {
     double& brightness = bench.fit.brightness[point];
     brightness = 0.501 * (brightness + given.observed[point] / given.root_weight[point] / scale);
   }
-  return greatest_phase;
 }
 
 TEST(Screen, LosesNothingByAWrongGuess) {

@@ -9,6 +9,7 @@ from machine_code import Kernel, read_image
 
 PRODUCTION_KERNELS = [
     "start_fits",
+    "estimate_brightness",
     "compute_brightness",
     "judge_trials",
     "accumulate_normal_equations",

@@ -42,6 +42,12 @@ class EveryKernel(Folder):
         }.items():
             self.expect_caught(self.workunit(6, 6), fault, cause)
 
+    def test_the_kernels_of_long_curves(self):
+        workunit = self.folder / "long.in"
+        run("simulate", "points=300,curves=1,degree=2,rows=2", "-o", workunit)
+        self.expect_caught(workunit, "wrong_estimate", "an estimate is further")
+        self.expect_caught(workunit, "wrong_promise", "normal matrix")
+
     def test_the_kernels_of_high_degrees(self):
         self.expect_caught(self.workunit(10, 6), "wrong_matrix", "normal matrix")
         self.expect_caught(self.workunit(10, 6), "wrong_step", "a step does not solve")

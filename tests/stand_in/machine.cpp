@@ -54,8 +54,7 @@ bool runs_on(const std::string& target, const Card& card) {
 
 /// Whether a block of compute_brightness has points to compute.
 bool has_work(const period_search::gpu::KernelArguments& arguments, int block) {
-  const int chunks =
-      period_search::divide_up(arguments.problem.point_count, period_search::gpu::brightness_chunk);
+  const int chunks = period_search::gpu::brightness_chunks(arguments.problem);
   return needs_brightness(arguments.fit(block / chunks).state->stage);
 }
 

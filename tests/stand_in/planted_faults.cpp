@@ -15,8 +15,13 @@ void spoil_start(const KernelArguments& arguments, int block) {
 }
 
 void spoil_brightness(const KernelArguments& arguments, int block) {
-  const int chunks = divide_up(arguments.problem.point_count, gpu::brightness_chunk);
+  const int chunks = gpu::brightness_chunks(arguments.problem);
   arguments.fit(block / chunks).brightness[block % chunks * gpu::brightness_chunk] *= 1 + 1e-4;
+}
+
+void spoil_estimate(const KernelArguments& arguments, int block) {
+  const Fit fit = arguments.fit(block / gpu::brightness_chunks(arguments.problem));
+  for (int point = 0; point < arguments.problem.point_count; point += 2) fit.brightness[point] *= 1 + 1e-3;
 }
 
 void spoil_rejection(const KernelArguments& arguments, int block) {
@@ -30,10 +35,11 @@ void spoil_acceptance(const KernelArguments& arguments, int block) {
 }
 
 /// Gives each entry of the Gram matrix that a block has just written an error of its own.
+template <Stage stage>
 void spoil_matrix(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Fit fit = arguments.fit(block / problem.segment_count);
-  if (fit.state->stage != Stage::equations) return;
+  if (fit.state->stage != stage) return;
   const Triangle triangle{problem.padded_column_count};
   double* gram = fit.grams + block % problem.segment_count * triangle.entry_count();
   // The residual's row, which holds the gradient, stays right.
@@ -70,7 +76,9 @@ constexpr PlantedFault faults[] = {{"wrong_start", "start_fits", spoil_start},
                                    {"wrong_brightness", "compute_brightness", spoil_brightness},
                                    {"wrong_rejection", "judge_trials", spoil_rejection},
                                    {"wrong_acceptance", "judge_trials", spoil_acceptance},
-                                   {"wrong_matrix", "normal_equations", spoil_matrix},
+                                   {"wrong_matrix", "normal_equations", spoil_matrix<Stage::equations>},
+{"wrong_promise", "normal_equations", spoil_matrix<Stage::promising_equations>},
+{"wrong_estimate", "estimate_brightness", spoil_estimate},
                                    {"wrong_quotient_rule", "apply_quotient_rules", spoil_quotient_rule},
                                    {"wrong_step", "propose_", spoil_step},
                                    {"wrong_trial", "propose_", spoil_trial}};

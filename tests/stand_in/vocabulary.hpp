@@ -18,6 +18,7 @@
 namespace period_search::vendor {
 
 inline constexpr int wave_width = STAND_IN_WAVE_WIDTH;
+inline constexpr bool has_scalar_loads = wave_width == 64;
 
 inline int thread_index() { return stand_in::running.thread; }
 inline int block_index() { return stand_in::running.block; }
@@ -34,6 +35,7 @@ const Entry* unchanging(const Entry* table) {
 inline double shuffle(double value, int lane) {
   return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
 }
+inline float shuffle(float value, int lane) { return static_cast<float>(shuffle(double{value}, lane)); }
 
 /// PTX's mma.sync.aligned.m16n8k4.row.col.f64.
 inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {

@@ -51,14 +51,12 @@ class Surface {
   Entry lambert_;
 };
 
-/// Does the work on the facets in `Entry`, and the rest in doubles. Returns the phase function's greatest
-/// size.
+/// Does the work on the facets in `Entry`, and the rest in doubles.
 template <class Entry>
-double store_brightness(const Workbench& bench, Points points) {
+void store_brightness(const Workbench& bench, Points points) {
   const ProblemView& problem = *bench.problem;
   const Pose pose = *bench.fit.pose;
   const Surface<Entry> surface(problem, bench.fit);
-  auto greatest_phase = simd::Zero(Tag{});
   // Posing is one long chain of operations. Done for several vectors in a row, the chains overlap.
   constexpr int batch = 4;
   constexpr int parts = LanesOf<Entry>::width / Lanes::width;
@@ -66,7 +64,6 @@ double store_brightness(const Workbench& bench, Points points) {
     PosedPoint<Lanes> posed[batch];
     for (int step = 0; step < batch; ++step) {
       posed[step] = pose_point(problem, pose, load_point<Lanes>(problem.points, first + step * Lanes::width));
-      greatest_phase = simd::Max(greatest_phase, magnitude(posed[step].phase.function).values());
     }
     for (int step = 0; step < batch && first + step * Lanes::width < points.end; step += parts) {
       const auto [sums] = surface.sums(posed[step].sightlines, posed[step + parts - 1].sightlines);
@@ -78,7 +75,6 @@ double store_brightness(const Workbench& bench, Points points) {
       }
     }
   }
-  return simd::ReduceMax(Tag{}, greatest_phase);
 }
 
 }  // namespace period_search::cpu::HWY_NAMESPACE

@@ -92,14 +92,19 @@ PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& f
 template <class Number>
 PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
-  const int chunks = divide_up(problem.point_count, brightness_chunk);
+  const int chunks = brightness_chunks(problem);
   const Fit fit = arguments.fit(block / chunks);
-  if (!needs_brightness(fit.state->stage)) return;
+  const Stage stage = fit.state->stage;
+  int point = block % chunks * brightness_chunk;
+  const int end = lesser(point + brightness_chunk, problem.point_count);
+  if (stage == Stage::promising_brightness && end > problem.separate_point_count) {
+    point = greater(point, problem.separate_point_count & -vendor::wave_width);
+  } else if (!needs_brightness(stage)) {
+    return;
+  }
   const FacetAreas<Number>* areas = share_areas<Number, vendor::wave_width, Signs::drop>(problem, fit);
   vendor::sync_wave();
 
-  int point = block % chunks * brightness_chunk;
-  const int end = lesser(point + brightness_chunk, problem.point_count);
   if (problem.global_column[log_lambert] < 0) {
     for (; point + vendor::wave_width < end; point += 2 * vendor::wave_width) {
       store_brightness<Number, 2, Lambert::held>(arguments, fit, areas, point);

@@ -5,7 +5,8 @@
 // Each stage of fit/damping_step.hpp is a kernel of its own, so that each has the registers, the shared
 // memory and the share of a fit that suit it, and no launch is longer than one stage.
 
-#include "fit/damping_step.hpp"
+#include "gpu/kernels/estimate.hpp"
+#include "gpu/kernels/judging.hpp"
 #include "gpu/kernels/paired_solve.hpp"
 
 // A vendor that has a Gram kernel of its own for the variant includes it first.
@@ -34,12 +35,16 @@ PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments argument
                   shared_scratch());
 }
 
+PS_KERNEL(vendor::wave_width, 16) void estimate_brightness(const KernelArguments arguments) {
+  estimate_chunk_brightness(arguments, block_of(arguments));
+}
+
 PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments arguments) {
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
 }
 
 PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
-  judge_trial<Wave>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  judge_trial(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
 PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {

@@ -7,6 +7,7 @@
 #include "gpu/kernels/block_sums.hpp"
 #include "gpu/kernels/relative_curves.hpp"
 #include "gpu/kernels/shape_sums.hpp"
+#include "gpu/kernels/sharing.hpp"
 #include "gpu/kernels/term_scale.hpp"
 
 namespace period_search::gpu {
@@ -43,16 +44,17 @@ PS_FUNCTION const WaitingRow<Number>& start_row(const KernelArguments& arguments
 template <class Number, Capacity capacity>
 PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& arguments,
                            const FacetAreas<Number>* areas, const Tile<Number, plain_tile>& tile,
-                           const WaitingRow<Number>& start) {
+                           const WaitingRow<Number>& start, Sharing sharing) {
   using Scale = TermScale<Number>;
   const auto lambert = lambert_of<Number, capacity.lambert>(arguments, tile.pose());
-  const auto* basis = static_cast<const FacetBasis<FactorOf<Number>>*>(vendor::unchanging(arguments.basis));
+  const auto* basis = static_cast<const FacetBasis<FactorOf<Number>>*>(vendor::unchanging(arguments.basis)) + sharing.share();
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
     Gradients<Number> gradients;
     SumOf<Number> sums[shape_slot_count] = {};
     PS_UNROLL_BY(1)
-    for (int facet = 0; facet < arguments.problem.facet_count; ++facet, ++basis) {
+    for (int first = 0; first < arguments.problem.facet_count; first += sharing.lanes(), basis += sharing.lanes()) {
+ const int facet = first + sharing.share();
       const Vector<Number> normal = facet_normal<Number>(arguments, facet);
       const auto terms = differentiate_facet<capacity.lambert>(
           gradients, Scale::normal_factors(normal, *basis), {normal, start.bisectors},
@@ -61,22 +63,23 @@ PS_FUNCTION void build_row(Row<Number, capacity>& row, const KernelArguments& ar
     }
     if (pass == 0) {
       // Y_0 is 1, so the first slot's sum is B.
-      row.end = row_end(
-          tile.pose(), start.factors,
-          {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert) * Scale::factor_scale,
-           torque<double>(gradients, start.bisectors)});
+      const Vector<double> turning = torque<double>(gradients, start.bisectors);
+      double whole[] = {static_cast<double>(sums[0]), static_cast<double>(gradients.by_lambert) * Scale::factor_scale,
+                        turning.x, turning.y, turning.z};
+      sharing.add_up(whole);
+      row.end = row_end(tile.pose(), start.factors, {whole[0], whole[1], {whole[2], whole[3], whole[4]}});
     }
     const Number factor = Scale::row_factor(tile.in_unit(0, start.factors.shape));
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot)
       row.shape[pass][slot] = Scale::entry(sums[slot], factor);
+    sharing.add_up(row.shape[pass]);
   }
 }
 
 template <class Number, Capacity capacity>
 PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArguments& arguments,
-                           const Tile<Number, plain_tile>& tile, int point) {
-  const int place = point % plain_tile.points;
+                           const Tile<Number, plain_tile>& tile, int point, int place) {
   Number* first_entry = tile.column(0) + place;
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
@@ -171,7 +174,7 @@ template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
-  if (segment.fit.state->stage != Stage::equations) return;
+  if (!needs_gram(segment.fit.state->stage)) return;
   const TermScale<Number> scale(problem, segment.fit);
   const FacetAreas<Number>* areas =
       share_areas<Number, gram_threads>(problem, segment.fit, scale.area_scale());
@@ -180,18 +183,20 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   vendor::sync_block();
 
   for (int first = segment.begin; first < segment.end; first += gram_threads) {
-    const int wave_start = first + segment.wave * vendor::wave_width;
-    const int point = wave_start + vendor::thread_index() % vendor::wave_width;
+    const Sharing sharing(problem, segment.end - first);
+    const int wave_start = first + sharing.row_of(segment.wave * vendor::wave_width);
+    const int point = wave_start + sharing.row_of(lane());
+    const int source = segment.point_or_padding(problem, point);
     Row<Number, capacity> row;
     if (wave_start < segment.end)
-      build_row(row, arguments, areas, tile, start_row(arguments, segment.fit, areas, scale, tile, point));
+      build_row(row, arguments, areas, tile, start_row(arguments, segment.fit, areas, scale, tile, source), sharing);
     vendor::sync_block();
     tile.clear_padding();
 
     Gram<Number, capacity> gram(arguments, segment.gram, first == segment.begin);
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
-      if (point >= turn && point < turn + plain_tile.points) store_row(row, arguments, tile, point);
+      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0) store_row(row, arguments, tile, point, point - turn);
       vendor::sync_block();
       curves.treat(tile, turn);
       gram.add(tile, lesser(plain_tile.points, segment.end - turn));

@@ -57,14 +57,10 @@ class TermScale<Paired> {
   PS_FUNCTION TermScale(const ProblemView& problem, const Fit& fit) {
     // The surface is under 2, and a basis function under 2 of its units.
     constexpr double sum_range = 1 << (63 - 31 - (basis_bits + 1));
-    const int lane = vendor::thread_index() % Wave::width;
     float greatest = upper_half(2 / sum_range / pair_count);
-    for (int index = lane; index < areas_size(problem); index += Wave::width)
+    for (int index = lane(); index < areas_size(problem); index += Wave::width)
       greatest = fmaxf(greatest, fabsf(upper_half(fit.areas[index])));
-    PS_UNROLL
-    for (int distance = Wave::width / 2; distance > 0; distance /= 2)
-      greatest = fmaxf(greatest, upper_half(shuffle(with_upper_half(0, greatest), lane ^ distance)));
-    sum_unit_ = with_upper_half(0, greatest) * multiply_add(fit.pose->lambert, 2, 1) *
+    sum_unit_ = Wave::greatest_over_members(with_upper_half(0, greatest)) * multiply_add(fit.pose->lambert, 2, 1) *
                 (2 * pair_count / int_range / factor_scale);
   }
 

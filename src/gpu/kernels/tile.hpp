@@ -25,6 +25,11 @@ struct Segment {
   double* gram = nullptr;
   /// The waves take the first points in turn, so that a short segment does not load one scheduler alone.
   int wave = 0;
+
+  /// Past its end, a point of weight 0.
+  [[nodiscard]] PS_FUNCTION int point_or_padding(const ProblemView& problem, int point) const {
+    return point < end ? point : problem.point_count;
+  }
 };
 
 PS_FUNCTION Segment segment_of_block(const KernelArguments& arguments, int block) {
@@ -34,8 +39,8 @@ PS_FUNCTION Segment segment_of_block(const KernelArguments& arguments, int block
   return {
       .fit = fit,
       .index = index,
-      .begin = index * problem.segment_size,
-      .end = segment_end(problem, index),
+      .begin = problem.segment_starts[index],
+      .end = problem.segment_starts[index + 1],
       .gram = &fit.grams[index * Triangle{problem.padded_column_count}.entry_count()],
       .wave = (vendor::thread_index() / vendor::wave_width + block) % (gram_threads / vendor::wave_width)};
 }

@@ -4,6 +4,8 @@
 
 namespace period_search::gpu {
 
+PS_FUNCTION int lane() { return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width); }
+
 /// For any value of a double's size. Every lane of the wave must take part.
 template <class Value>
 PS_FUNCTION Value shuffle(Value value, int lane) {
@@ -41,6 +43,14 @@ struct WaveOf {
     return value;
   }
   PS_FUNCTION static Number sum_over_members(Number value) { return sum(value); }
+
+  PS_FUNCTION static double greatest_over_members(double size) {
+    float greatest = upper_half(size);
+    PS_UNROLL
+    for (int distance = width / 2; distance > 0; distance /= 2)
+      greatest = fmaxf(greatest, vendor::shuffle(greatest, (member() % width) ^ distance));
+    return with_upper_half(0, greatest);
+  }
 
   /// At each step a lane hands half of its values to a partner, which takes a third of the shuffles that
   /// separate sums would.
