@@ -2,6 +2,7 @@
 // The vocabulary must come first.
 #ifdef PS_VARIANT_TENSOR
 #include "kernels_cuda/tensor_gram.hpp"
+#include "kernels_cuda/tensor_solve.hpp"
 #elif defined(PS_VARIANT_SLICED)
 #include "kernels_cuda/sliced_gram.hpp"
 #endif

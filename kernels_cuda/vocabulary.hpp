@@ -11,7 +11,7 @@ namespace period_search::vendor {
 inline constexpr int wave_width = 32;
 inline constexpr unsigned whole_wave = 0xffffffffU;
 /// Whether what all lanes load alike goes to registers that they share, and so spares their own.
-inline constexpr bool has_scalar_loads = false;
+PS_FUNCTION constexpr bool has_scalar_loads() { return false; }
 
 PS_FUNCTION int thread_index() { return static_cast<int>(threadIdx.x); }
 PS_FUNCTION int block_index() { return static_cast<int>(blockIdx.x); }
@@ -91,7 +91,14 @@ PS_FUNCTION void multiply_add_16x8x32(int (&sums)[4], const unsigned (&left)[4],
 #endif
 
 #ifdef PS_VARIANT_TENSOR
-/// Adds the product of a 16 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.
+/// Adds the product of an 8 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.
+PS_FUNCTION void multiply_add_8x8x4(double (&sums)[2], double left, double right) {
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+               : "+d"(sums[0]), "+d"(sums[1])
+               : "d"(left), "d"(right));
+}
+
+/// The same with 16 rows.
 PS_FUNCTION void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {
 #if __CUDA_ARCH__ >= 900
   asm volatile(

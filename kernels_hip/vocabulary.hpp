@@ -25,7 +25,7 @@ namespace period_search::vendor {
 /// own.
 inline constexpr int wave_width = PS_WAVE_WIDTH;
 /// Whether what all lanes load alike goes to registers that they share, and so spares their own.
-inline constexpr bool has_scalar_loads = true;
+PS_FUNCTION constexpr bool has_scalar_loads() { return true; }
 
 PS_FUNCTION int thread_index() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
 PS_FUNCTION int block_index() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }

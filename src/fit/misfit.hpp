@@ -13,19 +13,27 @@ PS_FUNCTION double convexity_term(const FitState& state, const Vector<double>& c
   return state.convexity_weight * state.convexity_weight * squared_length(closure);
 }
 
+template <class Team, int Steps, class Term>
+PS_FUNCTION void add_terms(typename Team::Real& sum, int first, int end, Term term) {
+  PS_UNROLL
+  for (int step = 0; step < Steps; ++step) {
+    const int point = first + step * Team::width;
+    sum = sum + Team::keep(term(point, end - point), end - point);
+  }
+}
+
 /// Each lane's share of the sum of `term(point, points_left)` over a curve.
 template <class Team, class Term>
 PS_FUNCTION typename Team::Real sum_over_curve(const Curve& curve, Term term) {
   constexpr int batch = Team::loads_at_once;
+  // A short curve would leave most of a batch idle, and a GeForce pays for idle lanes too.
+  constexpr int last_batch = batch / 4;
   typename Team::Real sum{};
+  int first = curve.begin;
   PS_UNROLL_BY(1)
-  for (int first = curve.begin; first < curve.end; first += batch * Team::width) {
-    PS_UNROLL
-    for (int step = 0; step < batch; ++step) {
-      const int point = first + step * Team::width;
-      sum = sum + Team::keep(term(point, curve.end - point), curve.end - point);
-    }
-  }
+  for (; first + last_batch * Team::width < curve.end; first += batch * Team::width)
+    add_terms<Team, batch>(sum, first, curve.end, term);
+  if (first < curve.end) add_terms<Team, last_batch>(sum, first, curve.end, term);
   return sum;
 }
 

@@ -49,6 +49,7 @@ struct KernelArguments {
   const GramPlace* gram_places = nullptr;
   int gram_place_count = 0;
   int pass_count = 0;
+  int shelf_facets = 0;  ///< Whose basis is in shared memory at a time, if any: a multiple of 4.
 
   int step_scratch = 0;  ///< Its place in a workspace, or 0 if it is in shared memory.
   int first_block = 0;   ///< A stage that would run too long is launched in parts.
@@ -97,8 +98,8 @@ inline constexpr int sliced_column_size = 28;
 inline constexpr TileShape sliced_tile{plain_tile.points, plain_tile.spacing, 0, sliced_column_size};
 inline constexpr TileShape tensor_tile{64, 68, 28};
 
-/// The doubles that each thread leaves in a plain tile while it builds a row.
-inline constexpr int waiting_row_size = 15;
+/// The doubles that the threads leave in a plain tile while they build rows.
+inline constexpr int waiting_rows_size = 15 * gram_threads;
 
 /// One wave would take seconds over thousands of deferred curves. Those beyond its share go to
 /// apply_quotient_rules, which has a wave and a segment's matrix for each further share.
@@ -121,12 +122,13 @@ inline constexpr int blocks_a_round = 4 * blocks_at_once;
 PS_FUNCTION int column_notes_size(const ProblemView& problem) { return 3 * problem.padded_column_count + 2; }
 
 /// In 8-byte words: the areas, the pose, the waiting points, those notes, and the tile with two more columns.
-PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile) {
+/// While rows are built, the tile holds the waiting ones and the shelf.
+PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile, int shelf_size) {
   return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
          column_notes_size(problem) +
          greater(
              (problem.padded_column_count + 2) * tile.spacing + problem.padded_column_count * tile.copy_size,
-             gram_threads * waiting_row_size);
+             waiting_rows_size + shelf_size);
 }
 
 /// The fused multiply-adds in one thread of measure_fp64_rate.

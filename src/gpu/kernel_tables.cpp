@@ -116,6 +116,12 @@ std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis, cons
   return facets;
 }
 
+/// As many as leave room for two blocks on each card that has the variant as its default.
+int shelf_facets(const Device& device) {
+  if (device.info().vendor == Vendor::amd || device.variant() == Variant::tensor) return 0;
+  return device.variant() == Variant::sliced ? 36 : 20;
+}
+
 KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Variant variant,
                         TableBlock& block) {
   const ProblemTables& tables = problem.tables();
@@ -160,6 +166,7 @@ KernelTables::KernelTables(const Problem& problem, Device& device, const Stream&
 
   TableBlock block(*memory_);
   arguments_ = lay_out(problem, basis, device.variant(), block);
+  arguments_.shelf_facets = shelf_facets(device);
   const Event uploaded = device.make_event(Awaitable::yes);
   device.upload(stream, *memory_, block.bytes());
   device.record(stream, uploaded);

@@ -1,6 +1,7 @@
 #include "gpu/launch_plan.hpp"
 
 #include "fit/fit_records.hpp"
+#include "fit/fixed_point.hpp"
 #include "gpu/kernel_tables.hpp"
 
 namespace period_search::gpu {
@@ -17,6 +18,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
                        view.global_column[log_lambert] < 0 && view.held_lambert <= greatest_compact_lambert;
   const TileShape tile = tile_shape(device.variant());
+  const std::size_t facet_bytes = uses_float_pairs(device.variant()) ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);
+  const int shelf_size = arguments.shelf_facets * static_cast<int>(facet_bytes / sizeof(double));
   // One wave's solve leaves most lanes idle most of the time.
   const double step_cost = 5 * counts.step;
 
@@ -27,7 +30,7 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
       make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view), points * counts.brightness),
       judge,
       make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
-                view.segment_count, gram_threads, gram_shared_size(view, tile), points * counts.equations)};
+                view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size), points * counts.equations)};
   if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();

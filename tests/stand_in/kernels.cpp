@@ -4,6 +4,7 @@
 
 #ifdef PS_VARIANT_TENSOR
 #include "kernels_cuda/tensor_gram.hpp"
+#include "kernels_cuda/tensor_solve.hpp"
 #elif defined(PS_VARIANT_SLICED)
 #include "kernels_cuda/sliced_gram.hpp"
 #endif

@@ -12,6 +12,7 @@ struct Block {
   /// Lanes take turns, so a missing barrier shows in only one of the two orders.
   bool backwards = false;
   bool faulty = false;  ///< Its reciprocals are NaN.
+  bool nvidia = false;
 };
 
 /// Each library of emulated kernels exports this as `run_block`. It returns false if the lanes of a wave
@@ -24,6 +25,7 @@ struct Running {
   int block = 0;
   void* shared_memory = nullptr;
   bool faulty = false;
+  bool nvidia = false;
 };
 inline Running running;
 

@@ -18,7 +18,7 @@
 namespace period_search::vendor {
 
 inline constexpr int wave_width = STAND_IN_WAVE_WIDTH;
-inline constexpr bool has_scalar_loads = wave_width == 64;
+inline bool has_scalar_loads() { return !stand_in::running.nvidia; }
 
 inline int thread_index() { return stand_in::running.thread; }
 inline int block_index() { return stand_in::running.block; }
@@ -48,6 +48,13 @@ inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, d
       sums[entry] = fma(offers[4 * row + k][entry / 2], offers[4 * column + k][2], sums[entry]);
     }
   }
+}
+
+inline void multiply_add_8x8x4(double (&sums)[2], double left, double right) {
+  double both[] = {sums[0], sums[1], 0, 0};
+  multiply_add_16x8x4(both, left, 0, right);
+  sums[0] = both[0];
+  sums[1] = both[1];
 }
 
 inline unsigned choose_bytes(unsigned first, unsigned second, unsigned choice) {

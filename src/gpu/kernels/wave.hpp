@@ -19,7 +19,7 @@ struct WaveOf {
   using Real = Number;
   static constexpr int width = vendor::wave_width;
   static constexpr int members = width;
-  static constexpr int loads_at_once = 8;
+  static constexpr int loads_at_once = 12;
   using ForPanels = WaveOf;
   static constexpr int panel_columns = padding;
 

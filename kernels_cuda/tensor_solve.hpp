@@ -1,0 +1,130 @@
+#pragma once
+
+// The elimination of fit/gauss.hpp on the FP64 tensor cores, for a matrix that fits a warp's registers.
+//
+// A quad holds a row of a block. A product's sums come out just as its next operands must go in, so only the
+// pivots travel between lanes.
+
+#include "fit/damping_step.hpp"
+#include "kernels_cuda/quads.hpp"
+
+namespace period_search::gpu {
+
+class TensorElimination {
+ public:
+  PS_FUNCTION static bool solve(const ProblemView& problem, double damping, double* matrix, double* vectors) {
+    if (problem.padded_column_count != compact_columns)
+      return Elimination<Wave>::solve(problem, damping, matrix, vectors);
+    TensorElimination equations(matrix, problem.residual_column - (side - 1) * padding);
+    if (!equations.factorise<0>()) return false;
+    equations.substitute_back(vectors + compact_columns);
+    return true;
+  }
+
+ private:
+  static constexpr int side = compact_columns / padding;
+
+  /// A lane's two neighbouring entries of 8 × 8.
+  struct Block {
+    double of[2];
+  };
+
+  PS_FUNCTION static int column_of(int entry) { return 2 * place_in_quad() + entry; }
+
+  PS_FUNCTION TensorElimination(const double* matrix, int last_unknowns) : last_unknowns_(last_unknowns) {
+    constexpr Triangle triangle{compact_columns};
+    PS_UNROLL
+    for (int column = 0; column < side; ++column) {
+      const int first = column * padding;
+      PS_UNROLL
+      for (int entry = 0; entry < 2; ++entry) {
+        const double* own = &matrix[triangle.start(first) + column_of(entry) * triangle.stride(first) + quad()];
+        PS_UNROLL
+        for (int row = column; row < side; ++row)
+          blocks_[row][column].of[entry] = row > column || quad() >= column_of(entry) ? own[row * padding] : 0;
+      }
+    }
+  }
+
+  /// Makes a column of blocks that of L·D, and returns false if a pivot is exactly 0. The same steps take an
+  /// identity to L⁻ᵀ, and that over the pivots replaces the diagonal block.
+  template <int Panel>
+  PS_FUNCTION bool finish_panel(Block& inverse_pivots) {
+    Block& diagonal = blocks_[Panel][Panel];
+    Block inverse{{quad() == column_of(0) ? 1.0 : 0.0, quad() == column_of(1) ? 1.0 : 0.0}};
+    bool regular = true;
+    PS_UNROLL
+    for (int column = 0; column < padding; ++column) {
+      if (Panel == side - 1 && column == last_unknowns_) break;
+      const int entry = column % 2;
+      const double pivot = vendor::shuffle(diagonal.of[entry], column * quad_size + column / 2);
+      regular &= !is_zero(pivot);
+      const bool holds_column = place_in_quad() == column / 2;
+      const double inverse_pivot = reciprocal(pivot);
+      if (holds_column) inverse_pivots.of[entry] = inverse_pivot;
+      if (column == padding - 1) break;
+
+      const double factor = holds_column && quad() > column ? -diagonal.of[entry] * inverse_pivot : 0;
+      PS_UNROLL
+      for (int row = Panel; row < side; ++row)
+        vendor::multiply_add_8x8x4(blocks_[row][Panel].of, blocks_[row][Panel].of[entry], factor);
+      vendor::multiply_add_8x8x4(inverse.of, inverse.of[entry], factor);
+    }
+    // The right-hand side's row has no pivot. Its column of L⁻ᵀ is the last block of the solution, negated.
+    PS_UNROLL
+    for (int entry = 0; entry < 2; ++entry) {
+      const double last = column_of(entry) == last_unknowns_ ? inverse.of[entry] : 0;
+      diagonal.of[entry] = Panel == side - 1 ? last : inverse.of[entry] * inverse_pivots.of[entry];
+    }
+    return regular;
+  }
+
+  template <int Panel>
+  PS_FUNCTION bool factorise() {
+    Block inverse_pivots{};
+    const bool regular = finish_panel<Panel>(inverse_pivots);
+    PS_UNROLL
+    for (int column = Panel + 1; column < side; ++column) {
+      PS_UNROLL
+      for (int entry = 0; entry < 2; ++entry) {
+        const double factor = -blocks_[column][Panel].of[entry] * inverse_pivots.of[entry];
+        PS_UNROLL
+        for (int row = column; row < side; ++row)
+          vendor::multiply_add_8x8x4(blocks_[row][column].of, blocks_[row][Panel].of[entry], factor);
+      }
+    }
+    if constexpr (Panel + 1 < side) return factorise<Panel + 1>() && regular;
+    return regular;
+  }
+
+  PS_FUNCTION static double sum_over_quads(double value) {
+    PS_UNROLL
+    for (int distance = quad_size; distance < Wave::width; distance *= 2)
+      value += vendor::shuffle(value, lane() ^ distance);
+    return value;
+  }
+
+  PS_FUNCTION void substitute_back(double* solution) const {
+    double known[side];
+    PS_UNROLL
+    for (int column = side - 1; column >= 0; --column) {
+      double share = 0;
+      PS_UNROLL
+      for (int entry = 0; entry < 2; ++entry) {
+        double products = 0;
+        PS_UNROLL
+        for (int row = side - 1; row > column; --row)
+          products = multiply_add(blocks_[row][column].of[entry], known[row], products);
+        share = multiply_add(blocks_[column][column].of[entry], column == side - 1 ? 1 : sum_over_quads(products), share);
+      }
+      known[column] = -Wave::sum(share, quad_size);
+      if (place_in_quad() == 0) solution[column * padding + quad()] = known[column];
+    }
+    Wave::sync();
+  }
+
+  Block blocks_[side][side];  ///< By row, and only the lower triangle.
+  int last_unknowns_;         ///< In the last block.
+};
+
+}  // namespace period_search::gpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gpu/kernel_arguments.hpp"
+
+namespace period_search::gpu {
+
+/// Brings the basis of some facets near. Where all lanes read the same words, shared memory delivers them
+/// twice as fast as the cache does, and the cache's rate would hold up the facet loop.
+///
+/// Every thread of the block must take part.
+template <class Factor>
+PS_FUNCTION const FacetBasis<Factor>* shelve_basis(const KernelArguments& arguments, void* shelf, int first,
+                                                   int count) {
+  const auto* basis = static_cast<const FacetBasis<Factor>*>(vendor::unchanging(arguments.basis)) + first;
+  if (vendor::has_scalar_loads()) return basis;
+  using Piece = Run<double, 2>;
+  const int pieces = count * static_cast<int>(sizeof(FacetBasis<Factor>) / sizeof(Piece));
+  vendor::sync_block();
+  PS_UNROLL_BY(4)
+  for (int index = vendor::thread_index(); index < pieces; index += gram_threads)
+    static_cast<Piece*>(shelf)[index] = reinterpret_cast<const Piece*>(basis)[index];
+  vendor::sync_block();
+  return static_cast<const FacetBasis<Factor>*>(shelf);
+}
+
+}  // namespace period_search::gpu
