@@ -6,6 +6,7 @@
 // pivots travel between lanes.
 
 #include "fit/damping_step.hpp"
+#include "gpu/kernels/wave_products.hpp"
 #include "kernels_cuda/quads.hpp"
 
 namespace period_search::gpu {

@@ -45,6 +45,12 @@ class Panel {
     }
   }
 
+  template <class Change>
+  PS_FUNCTION void change(Change changed) {
+    PS_UNROLL
+    for (Real& entry : entries_) entry = changed(entry);
+  }
+
   PS_FUNCTION void renormalise(int column) { entries_[column] = renormalised(entries_[column]); }
   PS_FUNCTION void store(int column) { Team::store(&corner_[column * stride_], entries_[column], rows_); }
   PS_FUNCTION void store() {

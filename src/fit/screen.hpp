@@ -13,8 +13,8 @@ enum class Outlook {
   better,   ///< Likely so. Doubles still decide.
 };
 
-PS_FUNCTION double greater_size(double a, double b) {
-  return magnitude(a) < magnitude(b) ? magnitude(b) : magnitude(a);
+PS_FUNCTION double greater_size(double size, double value) {
+  return size < magnitude(value) ? magnitude(value) : size;
 }
 
 /// No point's phase function is larger. Where it turns between the ends, its value is 1 + k·(α + d).
@@ -45,6 +45,7 @@ PS_FUNCTION Estimate estimate_of(const ProblemView& problem, const Fit& fit, dou
   const double surface = pose.total_area * reciprocal(pose.area_unit) * pose.brightness_unit;
   const double error = float_rounding * surface * (1 + magnitude(pose.lambert)) * greatest_phase(problem, pose);
   double scale = 0;
+  PS_UNROLL_BY(1)
   for (int curve = Team::member(); curve < problem.curve_count; curve += Team::members)
     scale = greater_size(scale, fit.curve_scales[curve] * problem.curves[curve].inverse_mean);
   const double length = sqrt(misfit);

@@ -77,18 +77,42 @@ TEST_P(Backends, ChangeNothingIfTheSystemIsSingular) {
 
 // A phase function that hardly depends on d gives such a pivot, whose reciprocal a double still holds.
 TEST_P(Backends, SolveThroughASubnormalPivot) {
-  Workunit workunit = with_curves({-40}, ",degree=2,rows=3");
+  for (const char* recipe : {",degree=2,rows=3", ""}) {
+  Workunit workunit = with_curves({-40}, recipe);
   workunit.settings.opposition_amplitude = {1e-100, false};
-  workunit.settings.first_damping = 20;
+  workunit.settings.first_damping = 2000;
   workunit.settings.stop_condition = workunit.settings.least_iterations = 1;
   const Oracle oracle(workunit);
   const Oracle::Equations equations = Oracle::equations(oracle.model(oracle.start(2, 4), 0, true));
   const std::size_t width = equations.gradient.size() - 2;
   const double diagonal = equations.matrix[width * (equations.gradient.size() + 1)];
-  workunit.settings.opposition_amplitude.value *= std::sqrt(1.5e-308 / (21 * diagonal));
+  workunit.settings.opposition_amplitude.value *= std::sqrt(1.5e-308 / (2001 * diagonal));
   const auto [found, expected] = expect_same_fit(workunit);
   EXPECT_NE(expected.parameters, Oracle(workunit).start(2, 4));
   EXPECT_EQ(found.wild_trials, 0);
+}
+}
+
+// The unknowns then end at every place in the last block of the matrix.
+TEST_P(Backends, SolveWithAnyParametersHeld) {
+  Workunit workunit = with_curves({70});
+  Settings& settings = workunit.settings;
+  settings.stop_condition = 4;
+  settings.first_damping = 10;
+  for (bool* free : {&settings.period_free, &settings.opposition_amplitude.free, &settings.opposition_width.free, &settings.phase_slope.free}) {
+    *free = false;
+    EXPECT_NE(expect_same_fit(workunit).second.parameters, Oracle(workunit).start(2, 4));
+  }
+}
+
+// On a GPU only these get estimates. With so little damping some trials are rejected.
+TEST_P(Backends, FollowTheOracleOnLongCurves) {
+  for (const std::vector<int>& lengths : {std::vector{40, 300, -200, 7, 250}, {257}}) {
+    Workunit workunit = with_curves(lengths, ",degree=3,rows=4");
+    workunit.settings.first_damping = 1e-5;
+    workunit.settings.stop_condition = 14;
+    expect_same_fit(workunit);
+  }
 }
 
 // With so little damping the first trials are rejected, and the dark area's denominator is theirs, but for

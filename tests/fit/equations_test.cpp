@@ -17,15 +17,15 @@ namespace {
 class NormalEquations : public OnEveryBackend {
  protected:
   void expect_equations(const Workunit& workunit, const std::vector<double>& parameters,
-                        double convexity = 1) {
+                        double convexity = 1, TraceDepth depth = TraceDepth::equations) {
     const Oracle oracle(workunit);
     const Problem problem(workunit);
     ASSERT_EQ(problem.free_parameters(), oracle.free_parameters());
     const double weight = convexity * std::sqrt(workunit.curves[0].weight) / oracle.squared_scale();
-    const Oracle::Model model = oracle.model(parameters, weight, true);
+    const Evaluation found = processor_->make_backend(problem, 400)->trace(parameters, weight, depth).back();
+    EXPECT_EQ(found.parameters == parameters, depth == TraceDepth::equations);
+    const Oracle::Model model = oracle.model(found.parameters, weight, true);
     const Oracle::Equations expected = Oracle::equations(model);
-    const Evaluation found =
-        processor_->make_backend(problem, 400)->evaluate(parameters, weight, Derivatives::compute);
 
     EXPECT_NEAR(found.chi_square / model.chi_square, 1, tolerance());
     EXPECT_NEAR(found.rms / std::sqrt(model.misfit / problem.point_count()), 1, tolerance());
@@ -80,6 +80,23 @@ TEST_P(NormalEquations, MatchTheOracleOnBothSidesOfEveryTileBoundary) {
 
 TEST_P(NormalEquations, MatchTheOracleOnCurvesThatSpanSegments) {
   expect_equations(with_curves({700, 1, -300, 2100, 9}, ",degree=3,rows=3"));
+}
+
+// These sums begin with an estimate of each long curve's scale.
+TEST_P(NormalEquations, MatchTheOracleAfterAnAcceptedStep) {
+  std::vector many_deferred(130, 65);
+  many_deferred.push_back(9000);
+  for (const std::vector<int>& lengths : {{700, 1, -300, 2100, 9, 80}, {193}, many_deferred}) {
+    const Workunit workunit = with_curves(lengths, ",degree=2,rows=2");
+    expect_equations(workunit, generic_parameters(workunit, Oracle(workunit)), 1, TraceDepth::two_iterations);
+  }
+}
+
+// 36 facets fill a shelf, or nearly two, and few rows share them among lanes.
+TEST_P(NormalEquations, MatchTheOracleOnEveryMesh) {
+  for (const int rows : {5, 6, 7, 8}) {
+    for (const int points : {30, 60, 100}) expect_equations(with_curves({points}, ",degree=2,rows=" + std::to_string(rows)));
+  }
 }
 
 TEST_P(NormalEquations, MatchTheOracleOnManyShortCurves) {

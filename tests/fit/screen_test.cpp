@@ -95,6 +95,25 @@ TEST(Screen, KeepsItsMarginOnWildShapesInAnyUnit) {
   EXPECT_LT(audit().margin_used, 1);
 }
 
+TEST(Screen, BoundsThePhaseFunctionClosely) {
+  std::mt19937 random(4);
+  const auto draw = [&] { return (random() % 2001 - 1000.0) / 1000; };
+  ProblemView problem;
+ problem.least_phase_angle = 0.02;
+ problem.greatest_phase_angle = 0.5;
+  int turns = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const Pose pose{.opposition_amplitude = 3 * draw(), .inverse_opposition_width = 12 * draw(), .phase_slope = 6 * draw()};
+    std::vector<double> sizes;
+    for (int step = 1; step <= 25; ++step) sizes.push_back(std::abs(phase_at(pose, 0.02 * step).function));
+    const double greatest = std::ranges::max(sizes);
+    turns += greatest > std::max(sizes.front(), sizes.back()) ? 1 : 0;
+    EXPECT_GE(greatest_phase(problem, pose), greatest * (1 - 1e-12));
+    EXPECT_LE(greatest_phase(problem, pose), greatest + 0.5 * std::abs(pose.phase_slope) + 0.01);
+  }
+  EXPECT_GT(turns, 20);
+}
+
 TEST(Screen, LeavesAFitBeyondSinglePrecisionToTheDoubles) {
   Workunit workunit = with_curves({60, -40}, ",degree=2,rows=3");
   const std::vector<double> truth = generic_parameters(workunit, Oracle(workunit));

@@ -6,8 +6,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,7 @@
 #include "gpu/images.hpp"
 #include "regression/comparison.hpp"
 #include "search/runner.hpp"
+#include "simulation/simulation.hpp"
 
 namespace period_search {
 namespace {
@@ -43,6 +46,12 @@ void fit_stand_in(const std::string& card) {
 class Emulated : public testing::TestWithParam<Build> {
  protected:
   void SetUp() override { fit_stand_in(GetParam().card); }
+
+  static std::unique_ptr<Processor> open_card() {
+    ProcessorRequest request;
+    request.variant = GetParam().variant;
+    return open_processor(request);
+  }
 
   /// The first weight is the final one in these cases, which spares the hundred fits of its search.
   static void expect_agreement(const std::string& name, int lines) {
@@ -72,9 +81,7 @@ TEST_P(Emulated, AgreesWithTheStockApp) {
 // times the error that float pairs have here, a real task fails `regress`.
 TEST_P(Emulated, KeepsTheSpinColumnsPrecise) {
   const Problem problem(read_workunit(PROJECT_ROOT "/data/sparse.in"));
-  ProcessorRequest request;
-  request.variant = GetParam().variant;
-  const std::unique_ptr<Processor> processor = open_processor(request);
+  const std::unique_ptr<Processor> processor = open_card();
   const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
   const std::unique_ptr<Backend> cpu = make_cpu_backend(problem, 1, cpu_instruction_sets().front());
   const std::vector<int> free = problem.free_parameters();
@@ -93,6 +100,50 @@ TEST_P(Emulated, KeepsTheSpinColumnsPrecise) {
     }
   }
   EXPECT_LT(std::log2(mean_square) / 2, -47.5);
+}
+
+TEST_P(Emulated, KeepsItsEstimatesWithinTheMargin) {
+  const Problem problem(simulate_workunit("points=300,curves=1,degree=3"));
+  const std::unique_ptr<Processor> processor = open_card();
+  const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(problem, 1, cpu_instruction_sets().front());
+  std::mt19937 random(3);
+  const auto draw = [&] { return (random() % 2001 - 1000.0) / 1000; };
+  int estimates = 0;
+  // In the later rounds a few facets hold nearly all the surface.
+  for (int round = 0; round < 20; ++round) {
+    std::vector<double> parameters = problem.start_parameters(0, round % 10);
+    for (double& coefficient : std::span(parameters).subspan(1, 10)) coefficient += 0.02 * round * round * draw();
+    parameters[problem.coefficient_count() + opposition_amplitude] = round * draw();
+    const std::vector<Evaluation> fit = card->trace(parameters, 0, TraceDepth::two_iterations);
+    const Estimate estimate = fit.back().estimate;
+    if (!is_usable(estimate)) continue;
+    ++estimates;
+    const double length = std::sqrt(cpu->evaluate(fit.at(1).trial, 0, Derivatives::skip).chi_square);
+    EXPECT_NEAR(estimate.length, length, 0.1 * estimate.margin) << round;
+  }
+  EXPECT_GE(estimates, 15);
+}
+
+TEST_P(Emulated, LosesNothingByAWrongGuess) {
+  Workunit workunit = simulate_workunit("points=300,curves=1,degree=2,rows=2");
+  workunit.settings.first_damping = 1e-5;
+  workunit.settings.stop_condition = 14;
+  const Problem problem(workunit);
+  const auto fit = [&] {
+    const std::unique_ptr<Processor> processor = open_card();
+    const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
+    card->submit(std::array{FitTask{0, 4, 0.1 / problem.squared_scale()}});
+    std::span<const FitResult> results;
+    while (results.empty()) results = card->advance();
+    return std::pair(results.front().rms, results.front().trial_checksum);
+  };
+  const auto [rms, checksum] = fit();
+  setenv("STAND_IN_FAULT", "flattering_estimate", 1);
+  const auto [flattered_rms, flattered_checksum] = fit();
+  unsetenv("STAND_IN_FAULT");
+  EXPECT_NE(flattered_checksum, checksum);
+  EXPECT_NEAR(flattered_rms / rms, 1, 1e-8);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -176,8 +176,8 @@ TEST(Sequences, GrowLongOnlyWhileABatchSizeRecurs) {
     return card.sequences_launched;
   };
   const int first = sequences_launched({40});
-  EXPECT_EQ(sequences_launched({40, 40}) - first, 5);  // 1 + 3 × 16 + 1 iterations.
-  EXPECT_EQ(sequences_launched({40, 40, 30}) - first, 5 + 50);
+  EXPECT_EQ(sequences_launched({40, 40}) - first, 4);  // 3 × 16 + 1 iterations, after one in parts.
+  EXPECT_EQ(sequences_launched({40, 40, 30}) - first, 4 + 49);
 }
 
 TEST(Alarms, ServeTwoShortBatchesWhileMoreAreToCome) {

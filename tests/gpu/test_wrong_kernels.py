@@ -43,8 +43,9 @@ class EveryKernel(Folder):
             self.expect_caught(self.workunit(6, 6), fault, cause)
 
     def test_the_kernels_of_long_curves(self):
-        workunit = self.folder / "long.in"
-        run("simulate", "points=300,curves=1,degree=2,rows=2", "-o", workunit)
+        lines = (DATA / "sparse.in").read_text().splitlines(keepends=True)
+        points = [line for line in lines[15:] if len(line.split()) == 8][:200]
+        workunit = self.workunit(2, 2, ["1\n", "200 0\n", *points])
         self.expect_caught(workunit, "wrong_estimate", "an estimate is further")
         self.expect_caught(workunit, "wrong_promise", "normal matrix")
 

@@ -24,6 +24,18 @@ void spoil_estimate(const KernelArguments& arguments, int block) {
   for (int point = 0; point < arguments.problem.point_count; point += 2) fit.brightness[point] *= 1 + 1e-3;
 }
 
+/// Makes every trial look nearly perfect, with the curve scales of the one before.
+void flatter_estimate(const KernelArguments& arguments, int block) {
+  const ProblemView& problem = arguments.problem;
+  const Fit fit = arguments.fit(block / gpu::brightness_chunks(problem));
+  const int first = block % gpu::brightness_chunks(problem) * gpu::brightness_chunk;
+  for (int point = first; point < lesser(first + gpu::brightness_chunk, problem.point_count); ++point) {
+    const double fitting = problem.points.observed[point] / problem.points.root_weight[point] /
+                           fit.curve_scales[problem.points.curve[point]];
+    fit.brightness[point] = fitting * (1 + 1e-3 * std::sin(point));
+  }
+}
+
 void spoil_rejection(const KernelArguments& arguments, int block) {
   FitState& state = *arguments.fit(block).state;
   if (state.stage == Stage::next_trial) state.damping *= slightly_more;
@@ -79,6 +91,7 @@ constexpr PlantedFault faults[] = {{"wrong_start", "start_fits", spoil_start},
                                    {"wrong_matrix", "normal_equations", spoil_matrix<Stage::equations>},
 {"wrong_promise", "normal_equations", spoil_matrix<Stage::promising_equations>},
 {"wrong_estimate", "estimate_brightness", spoil_estimate},
+{"flattering_estimate", "estimate_brightness", flatter_estimate},
                                    {"wrong_quotient_rule", "apply_quotient_rules", spoil_quotient_rule},
                                    {"wrong_step", "propose_", spoil_step},
                                    {"wrong_trial", "propose_", spoil_trial}};

@@ -67,7 +67,7 @@ PS_KERNEL(vendor::wave_width, 16) void apply_quotient_rules(const KernelArgument
   apply_quotient_rule<Wave>(problem, fit, share, matrix, shared_scratch());
 }
 
-PS_KERNEL(vendor::wave_width, 12) void propose_trials(const KernelArguments arguments) {
+PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {
   propose_trial<Wave, Solver>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 

@@ -60,6 +60,7 @@ PS_FUNCTION double misfit_of_grams(const ProblemView& problem, const Fit& fit) {
     if (problem.curves[index].relative) rescale_curve(problem, fit, problem.curves[index].deferred_index);
   }
   double sum = 0;
+  PS_UNROLL_BY(1)
   for (int segment = Wave::member(); segment < problem.segment_count; segment += Wave::members)
     sum += summed_misfit(problem, &fit.grams[segment * Triangle{problem.padded_column_count}.entry_count()]);
   return Wave::sum(sum);

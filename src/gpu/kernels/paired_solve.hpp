@@ -4,7 +4,7 @@
 
 #include "fit/damping_step.hpp"
 #include "fit/paired.hpp"
-#include "gpu/kernels/wave.hpp"
+#include "gpu/kernels/wave_products.hpp"
 
 namespace period_search::gpu {
 
