@@ -126,6 +126,7 @@ class SlicedGram {
     });
   }
 
+  /// On return the tile may take the next rows, since the products read only its slices.
   PS_FUNCTION void add(const PlainTile& tile, int /*rows*/) {
     slice(tile);
     PS_UNROLL_BY(1)

@@ -117,9 +117,9 @@ template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
-  if (!needs_gram(segment.fit.state->stage)) return;
+  if (segment.fit.state->stage != Stage::equations) return;
   const int first_row = segment.wave * warp_points;
-  const WeightedPoint<double> first_point = fetch_point(problem, segment, segment.begin + first_row);
+  const WeightedPoint<double> first_point = fetch_point(problem, segment.fit, segment.begin + first_row);
   const FacetAreas<double>* areas = share_areas<double, gram_threads>(problem, segment.fit);
   const TensorTile tile(arguments, *segment.fit.pose);
   tile.clear_padding();
@@ -130,12 +130,12 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   PS_UNROLL_BY(1)
   for (int first = segment.begin; first < segment.end; first += tensor_tile.points) {
     if (first + first_row < segment.end)
-      fill_rows<capacity>(arguments, segment, areas, tile, first + first_row, first_row);
+      fill_rows<capacity>(arguments, areas, tile, first + first_row, first_row);
     // Global memory takes long enough to answer for the Gram matrix to be summed in the meantime.
     const int next = first + tensor_tile.points;
-    const bool starts_more = (next - segment.begin) % (2 * tensor_tile.points) == 0 && next < segment.end;
+    const bool starts_more = next % (2 * tensor_tile.points) == 0 && next < segment.end;
     WeightedPoint<double> point{};
-    if (starts_more) point = fetch_point(problem, segment, next + first_row);
+    if (starts_more) point = fetch_point(problem, segment.fit, next + first_row);
     add_tile(arguments, segment, tile, curves, first);
     if (starts_more) start_rows(problem, tile, point, first_row);
     vendor::sync_block();

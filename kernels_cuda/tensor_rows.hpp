@@ -113,8 +113,8 @@ PS_FUNCTION int started_row(int first_row) {
   return first_row + own_point() + place_in_quad() / 2 * tensor_tile.points;
 }
 
-PS_FUNCTION WeightedPoint<double> fetch_point(const ProblemView& problem, const Segment& segment, int first_point) {
-  return load_weighted_point(problem, segment.fit, segment.point_or_padding(problem, started_row(first_point)));
+PS_FUNCTION WeightedPoint<double> fetch_point(const ProblemView& problem, const Fit& fit, int first_point) {
+  return load_weighted_point(problem, fit, lesser(started_row(first_point), problem.point_count));
 }
 
 PS_FUNCTION WaitingPoint* waiting_points(const TensorTile& tile) {
@@ -127,11 +127,12 @@ PS_FUNCTION void start_rows(const ProblemView& problem, const TensorTile& tile,
   vendor::sync_wave();
 }
 
+/// Segments begin at even tiles, so a point's number tells where it waits.
 template <Capacity capacity>
-PS_FUNCTION void fill_rows(const KernelArguments& arguments, const Segment& segment, const FacetAreas<double>* areas,
+PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<double>* areas,
                            const TensorTile& tile, int first_point, int first_row) {
   const Pose& pose = tile.pose();
-  const WaitingPoint* points = waiting_points(tile) + (first_point - segment.begin) % (2 * tensor_tile.points);
+  const WaitingPoint* points = waiting_points(tile) + first_point % (2 * tensor_tile.points);
 
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
@@ -139,7 +140,7 @@ PS_FUNCTION void fill_rows(const KernelArguments& arguments, const Segment& segm
         arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
     vendor::sync_wave();
     if (pass == 0) {
-      const double root_multiplicity = arguments.problem.points.root_multiplicity[segment.point_or_padding(arguments.problem, first_point + own_point())];
+      const double root_multiplicity = arguments.problem.points.root_multiplicity[first_point + own_point()];
       const RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));
       if (place_in_quad() < 2) tile.store_row_end(first_row + own_point(), end, root_multiplicity);
     }

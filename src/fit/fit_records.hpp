@@ -12,13 +12,12 @@
 #include "fit/fit_memory.hpp"
 #include "formats/errors.hpp"
 #include "model/problem.hpp"
+#include "model/segments.hpp"
 #include "model/start_poles.hpp"
 
 namespace period_search {
 
 /// With estimates, a Gram matrix may be summed for a trial that is then rejected.
-enum class Estimates : bool { none, made };
-
 [[nodiscard]] FitLayout fit_layout(const ProblemView& problem, Estimates estimates);
 
 /// `record` is the place of the fit's parameters, which gets those of the task, if it has any.

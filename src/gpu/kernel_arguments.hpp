@@ -22,6 +22,8 @@ struct FacetBasis {
 };
 static_assert(sizeof(FacetBasis<double>) == shape_slot_stride * sizeof(double));
 
+inline constexpr int slot_offset_stride = round_up(shape_slot_count, 4);
+
 /// In fixed point, a column's unit is 2 to this power.
 inline constexpr int basis_bits = 28;
 
@@ -45,7 +47,7 @@ struct KernelArguments {
   const StoredNormal* normals = nullptr;  ///< For lanes that take different facets.
   const void* basis = nullptr;            ///< In the variant's own number type and order.
   const double* column_units = nullptr;   ///< Powers of two. No basis function reaches twice its own.
-  const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative if unused.
+  const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative to skip it.
   const GramPlace* gram_places = nullptr;
   int gram_place_count = 0;
   int pass_count = 0;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 #include "fit/fit_records.hpp"
 #include "fit/fixed_point.hpp"
@@ -65,9 +66,17 @@ std::vector<GramPlace> gram_places(Triangle triangle) {
   return places;
 }
 
-std::vector<int> slot_offsets(std::vector<int> columns, Variant variant) {
-  for (int& column : columns) column *= tile_shape(variant).spacing;
-  return columns;
+/// In a plain tile an unused slot goes to the last column, which is written later. That spares a test for each
+/// slot, while the other waves wait.
+std::vector<int> slot_offsets(const SlottedBasis& basis, int padded_column_count, Variant variant) {
+  const std::size_t slots = basis.columns.size() / basis.pass_count;
+  const int unused = variant == Variant::tensor ? -1 : padded_column_count + 1;
+  std::vector<int> offsets;
+  for (const auto pass : basis.columns | std::views::chunk(slots)) {
+    for (const int column : pass) offsets.push_back((column < 0 ? unused : column) * tile_shape(variant).spacing);
+    offsets.resize(round_up(static_cast<int>(offsets.size()), 4));
+  }
+  return offsets;
 }
 
 std::vector<StoredNormal> stored_normals(const MeshTables& mesh) {
@@ -128,7 +137,9 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
   const std::vector<double> units = column_units(tables);
-  ProblemView view = tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points), std::ref(block));
+  // Where doubles are nearly as fast as floats, estimates save no more than their launches cost.
+  const Estimates estimates = variant == Variant::tensor ? Estimates::none : Estimates::made;
+  ProblemView view = tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
       .problem = view,
@@ -138,7 +149,7 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .basis = uses_float_pairs(variant) ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))
                                          : block(basis.values),
       .column_units = block(units),
-      .slot_offsets = block(slot_offsets(basis.columns, variant)),
+      .slot_offsets = block(slot_offsets(basis, view.padded_column_count, variant)),
       .gram_places = block(places),
       .gram_place_count = static_cast<int>(places.size()),
       .pass_count = basis.pass_count,

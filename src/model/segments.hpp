@@ -6,6 +6,9 @@
 
 namespace period_search {
 
+/// Whether a back end first sums the facets in single precision.
+enum class Estimates : bool { none, made };
+
 /// How a back end sums the normal equations: the storage behind that part of a ProblemView.
 struct Segments {
   std::vector<int> starts;  ///< The last is the end of the points.
@@ -18,6 +21,6 @@ struct Segments {
 [[nodiscard]] Segments one_segment(std::vector<Curve> curves);
 
 /// For a GPU, which deals with a curve on the spot if that lies within one tile.
-[[nodiscard]] Segments cut_into_segments(std::vector<Curve> curves, int tile_size);
+[[nodiscard]] Segments cut_into_segments(std::vector<Curve> curves, int tile_size, Estimates estimates);
 
 }  // namespace period_search

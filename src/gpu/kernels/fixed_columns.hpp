@@ -22,7 +22,6 @@ PS_FUNCTION void fix_columns(const Tile<Paired, plain_tile>& tile, int rows) {
   constexpr int share = plain_tile.points / 2;
   const int thread = vendor::thread_index();
   const int first_row = thread & share;
-  vendor::sync_block();
   PS_UNROLL_BY(1)
   for (int first = 0; first <= tile.column_count(); first += gram_threads / 2) {
     const int column = first + thread % share + thread / (2 * share) * share;

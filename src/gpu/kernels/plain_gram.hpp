@@ -36,6 +36,7 @@ class PlainGram {
     }
   }
 
+  /// On return the tile may take the next rows.
   PS_FUNCTION void add(const Tile<Number, plain_tile>& tile, int rows) {
     PS_UNROLL_BY(1)
     for (int index = 0; index < most_blocks && blocks_[index].row_group < groups_; ++index) {
@@ -43,6 +44,7 @@ class PlainGram {
       sums.add(place(index), tile, rows);
       blocks_[index].sums = sums;
     }
+    vendor::sync_block();
   }
 
   PS_FUNCTION void store(const Tile<Number, plain_tile>& tile) const {
@@ -114,8 +116,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
       vendor::sync_block();
       curves.treat(tile, turn);
       gram.add(tile, lesser(plain_tile.points, segment.end - turn));
-      vendor::sync_block();
     }
+    vendor::sync_block();
     if (first + gram_threads < segment.end) {
       gram.set_aside();
     } else {

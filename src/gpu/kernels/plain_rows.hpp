@@ -117,11 +117,9 @@ PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArgumen
   Number* first_entry = tile.column(0) + place;
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
+    const auto offsets = run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
     PS_UNROLL
-    for (int slot = 0; slot < shape_slot_count; ++slot) {
-      const int offset = arguments.slot_offsets[pass * shape_slot_stride + slot];
-      if (offset >= 0) first_entry[offset] = row.shape[pass][slot];
-    }
+    for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = row.shape[pass][slot];
   }
   tile.store_row_end(place, row.end, arguments.problem.points.root_multiplicity[point]);
 }

@@ -20,7 +20,7 @@ class RelativeCurves {
     if constexpr (Tile<Number, shape>::scaled) {
       // The rule cancels most of the Gram matrix, so the curves' sums must be as exact as its own.
       Place first_place = place_;
-      walk<Work::rules>(first_place, tile, first_point);
+      if (walk<Work::rules>(first_place, tile, first_point)) vendor::sync_block();
       fix_columns(tile, segment_.end - first_point);
       walk<Work::sums>(place_, tile, first_point);
     } else if (walk<Work::both>(place_, tile, first_point)) {
