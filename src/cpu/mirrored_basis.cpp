@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <span>
 
 #include "model/problem_tables.hpp"
 
@@ -15,7 +16,7 @@ std::vector<FacetAndImage> couple_facets(const Vector<std::vector<double>>& norm
     const int image = std::ranges::min(std::views::iota(0, facet_count), {}, [&](int other) {
       return std::abs(normals.x[other] - normals.y[facet]) + std::abs(normals.y[other] - normals.x[facet]);
     });
-    if (image >= facet) couples.push_back({facet, image});
+    couples.push_back({facet, image});
   }
   return couples;
 }
@@ -33,13 +34,14 @@ BasisFunction coupled(const BasisFunction& function, int place, const std::vecto
   return result;
 }
 
-/// Deals those functions that have one of the symmetries, as `remake(function, place of its symmetry)`.
-SlottedBasis deal_some(const std::vector<BasisFunction>& basis, const std::array<int, 4>& symmetries,
+/// Deals those functions that have one of the symmetries, as `remake(function, place of its symmetry)`. It
+/// leaves out the first, which is constant.
+SlottedBasis deal_some(const std::vector<BasisFunction>& basis, std::span<const int> symmetries,
                        const SlotCounts& slots, int value_count, auto remake) {
   std::vector<BasisFunction> chosen;
   std::vector<int> coefficients;
-  for (int coefficient = 0; coefficient < std::ssize(basis); ++coefficient) {
-    const auto* place = std::ranges::find(symmetries, basis[coefficient].symmetry);
+  for (int coefficient = 1; coefficient < std::ssize(basis); ++coefficient) {
+    const auto place = std::ranges::find(symmetries, basis[coefficient].symmetry);
     if (place == symmetries.end()) continue;
     chosen.push_back(remake(basis[coefficient], static_cast<int>(place - symmetries.begin())));
     coefficients.push_back(coefficient);
@@ -49,19 +51,40 @@ SlottedBasis deal_some(const std::vector<BasisFunction>& basis, const std::array
   return slotted;
 }
 
+/// The basis has each sine right after its cosine.
+Twin twin_of(int coefficient, const std::vector<BasisFunction>& basis,
+             const std::vector<FacetAndImage>& couples) {
+  if (coefficient < 0) return {};
+  const int twin = coefficient + 1;
+  double agreement = 0;
+  for (const auto& [facet, image] : couples) {
+    agreement += basis[coefficient].values[facet] * basis[twin].values[image];
+  }
+  return {.column = twin, .sign = std::copysign(1.0, agreement)};
+}
+
+CoupledBasis odd_orders(const std::vector<BasisFunction>& basis, const std::vector<FacetAndImage>& couples) {
+  const SlottedBasis slotted = deal_some(
+      basis, odd_order_symmetries, odd_order_slots, static_cast<int>(couples.size()),
+      [](const BasisFunction& function, int place) { return BasisFunction{place, function.values}; });
+  std::vector<Twin> twins;
+  for (const int coefficient : slotted.columns) twins.push_back(twin_of(coefficient, basis, couples));
+  return {couples, slotted, twins};
+}
+
+CoupledBasis even_orders(const std::vector<BasisFunction>& basis, std::vector<FacetAndImage> couples) {
+  std::erase_if(couples, [](FacetAndImage couple) { return couple.image < couple.facet; });
+  const SlottedBasis slotted =
+      deal_some(basis, even_order_symmetries, even_order_slots, static_cast<int>(couples.size()),
+                [&](const BasisFunction& function, int place) { return coupled(function, place, couples); });
+  return {couples, slotted, {}};
+}
+
 }  // namespace
 
 MirroredBasis mirrored_basis(const ProblemTables& tables) {
-  MirroredBasis basis;
-  basis.facet_count = tables.scalars.facet_count;
-  basis.odd_orders = deal_some(
-      tables.basis, odd_order_symmetries, odd_order_slots, basis.facet_count,
-      [](const BasisFunction& function, int place) { return BasisFunction{place, function.values}; });
-  basis.couples = couple_facets(tables.mesh.normal, basis.facet_count);
-  basis.even_orders = deal_some(
-      tables.basis, even_order_symmetries, even_order_slots, static_cast<int>(basis.couples.size()),
-      [&](const BasisFunction& function, int place) { return coupled(function, place, basis.couples); });
-  return basis;
+  const std::vector<FacetAndImage> couples = couple_facets(tables.mesh.normal, tables.scalars.facet_count);
+  return {odd_orders(tables.basis, couples), even_orders(tables.basis, couples)};
 }
 
 }  // namespace period_search::cpu

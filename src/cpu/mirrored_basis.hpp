@@ -2,6 +2,7 @@
 
 // Exchanging x and y maps the octant's mesh onto itself. A harmonic of even order at most changes its sign
 // under that, so one product serves a facet and its image: with the sum of their terms, or the difference.
+// One of odd order turns into its twin, the sine for the cosine, so one value serves both.
 
 #include <array>
 #include <vector>
@@ -14,14 +15,18 @@ struct ProblemTables;
 
 namespace period_search::cpu {
 
-inline constexpr std::array odd_order_symmetries{1, 2, 5, 6};
-inline constexpr std::array even_order_symmetries{0, 3, 4, 7};
+/// Those of the cosines.
+inline constexpr std::array odd_order_symmetries{1, 5};
+inline constexpr std::array even_order_symmetries{0, 7, 3, 4};
 
-// The slots of one pass, by kind. Degree 6 fills them exactly.
+constexpr int twin_symmetry(int symmetry) { return symmetry ^ 3; }
+
+// The slots of one pass, by kind. Degree 6 fills them exactly. The constant function gets none, since its
+// product is the plain sum of the terms, which is known already.
 /// A kind for each of `odd_order_symmetries`.
-inline constexpr SlotCounts odd_order_slots{6, 6, 6, 6};
+inline constexpr SlotCounts odd_order_slots{6, 6};
 /// Two kinds for each of `even_order_symmetries`: those that keep their sign, and those that change it.
-inline constexpr SlotCounts even_order_slots{6, 4, 4, 2, 4, 2, 2, 1};
+inline constexpr SlotCounts even_order_slots{5, 4, 2, 1, 4, 2, 4, 2};
 
 constexpr int first_slot(const SlotCounts& slots, int kind) {
   int slot = 0;
@@ -34,11 +39,21 @@ struct FacetAndImage {
   int image = 0;  ///< On the diagonal, the facet itself.
 };
 
-struct MirroredBasis {
-  int facet_count = 0;
-  SlottedBasis odd_orders;  ///< Over the facets.
+/// At a facet's image it has the value that the slot's function has at the facet, times `sign`.
+struct Twin {
+  int column = -1;
+  double sign = 0;
+};
+
+struct CoupledBasis {
   std::vector<FacetAndImage> couples;
-  SlottedBasis even_orders;  ///< Over the couples.
+  SlottedBasis slotted;     ///< Over the couples.
+  std::vector<Twin> twins;  ///< [pass][slot], for the odd orders.
+};
+
+struct MirroredBasis {
+  CoupledBasis odd_orders;   ///< With a couple for every facet.
+  CoupledBasis even_orders;  ///< With one for a facet and its image together.
 };
 
 [[nodiscard]] MirroredBasis mirrored_basis(const ProblemTables& tables);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The product of the facets' terms with the basis, for several vectors at once, which share its loads.
+// The product of the facets' terms with the basis.
 
 #include "cpu/mirrored_basis.hpp"
 #include "cpu/simd/abreast.hpp"
@@ -8,56 +8,50 @@
 namespace period_search::cpu::HWY_NAMESPACE {
 
 /// The sums of as many kinds from `First` on as have room in the registers.
-template <const SlotCounts& Slots, int First, int Vectors>
+template <class Number, const SlotCounts& Slots, int First>
 class SlotSums {
  public:
   static constexpr int slots_a_pass = first_slot(Slots, symmetry_count);
   static constexpr int first = first_slot(Slots, First);
   static constexpr int end_kind = [] {
+    // Even with 32 registers, GCC would keep a sum of 24 slots in memory.
+    constexpr int room = lesser(12, vector_registers * 3 / 4 * sizeof(Lanes) / sizeof(Number));
     int kind = First + 1;
-    while (kind < symmetry_count &&
-           (first_slot(Slots, kind + 1) - first) * Vectors <= vector_registers * 4 / 5)
-      ++kind;
+    while (kind < symmetry_count && first_slot(Slots, kind + 1) - first <= room) ++kind;
     return kind;
   }();
   static constexpr int end = first_slot(Slots, end_kind);
 
-  /// `values` are the basis functions', in all the slots of a pass.
-  template <int Kind = First, class Term>
+  /// `values` are the basis functions', in all the slots of a pass. Without `Continues` they start the sums.
+  template <bool Continues, int Kind = First, class Term>
   PS_FUNCTION void add(const double* values, const Term& term_of) {
     if constexpr (first_slot(Slots, Kind) < end) {
-      Abreast<Vectors> terms;
-      PS_UNROLL
-      for (int vector = 0; vector < Vectors; ++vector) terms.of[vector] = term_of(Kind, vector);
+      // Were it const, GCC would also store it.
+      Number term = term_of(Kind);
       constexpr int kind_begin = first_slot(Slots, Kind);
       constexpr int kind_end = first_slot(Slots, Kind + 1);
       PS_UNROLL
       for (int slot = kind_begin; slot < kind_end; ++slot) {
-        sums_[slot - first] = multiply_add(Abreast<Vectors>(values[slot]), terms, sums_[slot - first]);
+        const Number value(values[slot]);
+        sums_[slot - first] = Continues ? multiply_add(value, term, sums_[slot - first]) : value * term;
       }
-      add<Kind + 1>(values, term_of);
+      add<Continues, Kind + 1>(values, term_of);
     }
   }
 
-  PS_FUNCTION void store(const int* slot_columns, const Abreast<Vectors> factors,
-                         Abreast<Vectors>* columns) const {
-    PS_UNROLL_BY(32)
-    for (int slot = first; slot < end; ++slot) {
-      columns[slot_columns[slot]] = sums_[slot - first] * factors;
-    }
-  }
+  [[nodiscard]] PS_FUNCTION const Number& operator[](int slot) const { return sums_[slot - first]; }
 
  private:
-  Abreast<Vectors> sums_[end - first] = {};
+  Number sums_[end - first];
 };
 
-/// `Terms` gives a term from its facet, symmetry and vector.
-template <class Terms, int Vectors>
+/// Fills all shape columns but the first. `Terms` gives a term from its facet and symmetry.
+template <class Terms>
 struct ShapeColumns {
   const MirroredBasis& basis;
   Terms terms;
-  Abreast<Vectors> factors;
-  Abreast<Vectors>* columns;  ///< Column -1 must exist. It takes the slots that are unused.
+  Lanes factor;
+  Lanes* columns;  ///< Column -1 must exist. It takes the slots that are unused.
 
   [[gnu::noinline]] void fill() const {
     fill<OddOrders, 0>(basis.odd_orders);
@@ -66,45 +60,65 @@ struct ShapeColumns {
 
  private:
   struct OddOrders {
+    using Number = Abreast<2>;  ///< For a function and its twin.
     static constexpr const SlotCounts& slots = odd_order_slots;
-    PS_FUNCTION static int count(const MirroredBasis& basis) { return basis.facet_count; }
 
     Terms terms;
-    const FacetAndImage* couples;
-    int facet;
-    PS_FUNCTION Lanes operator()(int kind, int vector) const {
-      return terms(facet, odd_order_symmetries[kind], vector);
+    FacetAndImage couple;
+    PS_FUNCTION Number operator()(int kind) const {
+      Number both;
+      both.of[0] = terms(couple.facet, odd_order_symmetries[kind]);
+      both.of[1] = terms(couple.image, twin_symmetry(odd_order_symmetries[kind]));
+      return both;
     }
   };
 
   struct EvenOrders {
+    using Number = Lanes;
     static constexpr const SlotCounts& slots = even_order_slots;
-    PS_FUNCTION static int count(const MirroredBasis& basis) {
-      return static_cast<int>(basis.couples.size());
-    }
 
     Terms terms;
-    const FacetAndImage* couples;
-    int couple;
-    PS_FUNCTION Lanes operator()(int kind, int vector) const {
-      const Lanes own = terms(couples[couple].facet, even_order_symmetries[kind / 2], vector);
-      const Lanes mirrored = terms(couples[couple].image, even_order_symmetries[kind / 2], vector);
+    FacetAndImage couple;
+    PS_FUNCTION Number operator()(int kind) const {
+      const Lanes own = terms(couple.facet, even_order_symmetries[kind / 2]);
+      const Lanes mirrored = terms(couple.image, even_order_symmetries[kind / 2]);
       return kind % 2 == 0 ? own + mirrored : own - mirrored;
     }
   };
 
-  template <class Orders, int First>
-  PS_FUNCTION void fill(const SlottedBasis& slotted) const {
-    using Sums = SlotSums<Orders::slots, First, Vectors>;
-    const double* values = slotted.values.data();
-    for (int pass = 0; pass < slotted.pass_count; ++pass) {
-      Sums sums;
-      for (int index = 0; index < Orders::count(basis); ++index, values += Sums::slots_a_pass) {
-        sums.add(values, Orders{terms, basis.couples.data(), index});
-      }
-      sums.store(&slotted.columns[pass * Sums::slots_a_pass], factors, columns);
+  /// It holds copies, since for all that the compiler knows a store might change the originals.
+  struct Output {
+    Lanes factor;
+    Lanes* columns;
+    const int* slot_columns;
+    const Twin* twins;
+
+    PS_FUNCTION void store(int slot, Lanes sum) const { columns[slot_columns[slot]] = sum * factor; }
+    PS_FUNCTION void store(int slot, const Abreast<2>& sums) const {
+      store(slot, sums.of[0]);
+      columns[twins[slot].column] = sums.of[1] * (factor * Lanes(twins[slot].sign));
     }
-    if constexpr (Sums::end < Sums::slots_a_pass) fill<Orders, Sums::end_kind>(slotted);
+  };
+
+  template <class Orders, int First>
+  PS_FUNCTION void fill(const CoupledBasis& part) const {
+    using Sums = SlotSums<typename Orders::Number, Orders::slots, First>;
+    const double* values = part.slotted.values.data();
+    for (int pass = 0; pass < part.slotted.pass_count; ++pass) {
+      Sums sums;
+      // From zeros, GCC would keep a sum in memory.
+      sums.template add<false>(values, Orders{terms, part.couples.front()});
+      values += Sums::slots_a_pass;
+      for (const FacetAndImage& couple : std::span(part.couples).subspan(1)) {
+        sums.template add<true>(values, Orders{terms, couple});
+        values += Sums::slots_a_pass;
+      }
+      Output output{factor, columns, part.slotted.columns.data(), part.twins.data()};
+      PS_UNROLL_BY(32)
+      for (int slot = Sums::first; slot < Sums::end; ++slot)
+        output.store(pass * Sums::slots_a_pass + slot, sums[slot]);
+    }
+    if constexpr (Sums::end < Sums::slots_a_pass) fill<Orders, Sums::end_kind>(part);
   }
 };
 

@@ -33,7 +33,7 @@ PS_FUNCTION void transpose(Lanes (&square)[Lanes::width]) {
   }
 }
 
-/// Works on a group of points at a time, column by column, and then turns those columns into rows.
+/// Works on a vector of points at a time, column by column, and then turns those columns into rows.
 class Tile {
  public:
   explicit Tile(const Workbench& bench)
@@ -43,8 +43,8 @@ class Tile {
         normals_(problem_),
         rows_(bench.scratch),
         terms_(reinterpret_cast<Folded<Lanes>*>(rows_ + tile_size(problem_))),
-        columns_(reinterpret_cast<Column*>(terms_ + group * problem_.facet_count) + 1) {
-    std::fill(columns_ + problem_.residual_column, columns_ + problem_.padded_column_count, Column{});
+        columns_(reinterpret_cast<Lanes*>(terms_ + problem_.facet_count) + 1) {
+    std::fill(columns_ + problem_.residual_column, columns_ + problem_.padded_column_count, Lanes{});
   }
 
   /// Returns the rows, each of `padded_column_count` entries.
@@ -58,29 +58,21 @@ class Tile {
       starts[vector] =
           row_start(problem_, pose, load_weighted_point(problem_.points, point, curve_scales(point)));
     }
-    for (int first = 0; first < vectors; first += group) {
-      const int members = lesser(group, vectors - first);
-      ShapeColumns<GroupTerms, group> shape{
-          .basis = basis_, .terms = {terms_}, .factors = {}, .columns = columns_};
-      for (int member = 0; member < members; ++member) {
-        sum_over_facets<lambert_use>(pose, starts[first + member], member);
-        shape.factors.of[member] = starts[first + member].factors.shape;
-      }
+    for (int vector = 0; vector < vectors; ++vector) {
+      sum_over_facets<lambert_use>(pose, starts[vector]);
+      const ShapeColumns<FacetTerms> shape{
+          .basis = basis_, .terms = {terms_}, .factor = starts[vector].factors.shape, .columns = columns_};
       shape.fill();
-      for (int member = 0; member < members; ++member) store_rows(member, (first + member) * Lanes::width);
+      store_rows(vector * Lanes::width);
     }
     return rows_;
   }
 
  private:
-  /// In vectors. Only AVX-512 spreads a value of the basis over the lanes at no cost.
-  static constexpr int group = Lanes::width == padding ? 1 : 2;
-  using Column = Abreast<group>;
-
-  struct GroupTerms {
+  struct FacetTerms {
     const Folded<Lanes>* terms;
-    PS_FUNCTION Lanes operator()(int facet, int symmetry, int member) const {
-      return terms[facet * group + member].of[symmetry];
+    PS_FUNCTION Lanes operator()(std::ptrdiff_t facet, int symmetry) const {
+      return terms[facet].of[symmetry];
     }
   };
 
@@ -96,21 +88,21 @@ class Tile {
     if constexpr (vector_registers > 16) {
       return FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, true>(normals_, bisectors);
     } else {
-      return StoredSlants<group>(normals_, bisectors, problem_.facet_count, terms);
+      return StoredSlants<1>(normals_, bisectors, problem_.facet_count, terms);
     }
   }
 
   /// Leaves each facet's terms, and fills the columns that are not the shape's.
   template <Lambert lambert_use>
-  [[gnu::noinline]] void sum_over_facets(const Pose& pose, const RowStart<Lanes>& start, int member) {
+  [[gnu::noinline]] void sum_over_facets(const Pose& pose, const RowStart<Lanes>& start) {
     const Bisectors<Lanes> bisectors = start.bisectors;
     const Lanes lambert(pose.lambert);
     const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
-    Folded<Lanes>* terms = terms_ + member;
+    Folded<Lanes>* terms = terms_;
     auto slants = slants_to(bisectors, terms);
     Gradients<Lanes> gradients;
     Lanes total{};
-    for (int facet = 0, count = problem_.facet_count; facet < count; ++facet, terms += group) {
+    for (int facet = 0, count = problem_.facet_count; facet < count; ++facet, ++terms) {
       const Slant<Lanes>& slant = slants.take(facet);
       *terms =
           fold(differentiate_facet<lambert_use>(gradients, normals_[facet], slant, areas[facet], lambert));
@@ -120,19 +112,20 @@ class Tile {
     const RowEnd<Lanes> end =
         row_end(pose, start.factors, {total, gradients.by_lambert, torque<Lanes>(gradients, bisectors)});
     for (int global = 0; global < global_count; ++global) {
-      columns_[problem_.global_column[global]].of[member] = end.by_global[global];
+      columns_[problem_.global_column[global]] = end.by_global[global];
     }
-    columns_[problem_.residual_column].of[member] = end.residual;
+    columns_[0] = end.brightness;
+    columns_[problem_.residual_column] = end.residual;
   }
 
-  void store_rows(int member, int first_row) const {
-    const Column* columns = columns_;
+  void store_rows(int first_row) const {
+    const Lanes* columns = columns_;
     const int count = problem_.padded_column_count;
     double* rows = rows_ + first_row * count;
     for (int first = 0; first < count; first += Lanes::width) {
       Lanes square[Lanes::width];
       PS_UNROLL
-      for (int index = 0; index < Lanes::width; ++index) square[index] = columns[first + index].of[member];
+      for (int index = 0; index < Lanes::width; ++index) square[index] = columns[first + index];
       transpose(square);
       PS_UNROLL
       for (int index = 0; index < Lanes::width; ++index) square[index].store(&rows[index * count + first]);
@@ -145,7 +138,7 @@ class Tile {
   Normals<double> normals_;
   double* rows_;
   Folded<Lanes>* terms_;
-  Column* columns_;  ///< Column -1 takes what belongs to a held parameter or an unused slot.
+  Lanes* columns_;  ///< Column -1 takes what belongs to a held parameter or an unused slot.
 };
 
 }  // namespace period_search::cpu::HWY_NAMESPACE
