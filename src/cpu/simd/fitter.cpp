@@ -5,10 +5,9 @@
 
 #include <hwy/highway.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <span>
 #include <type_traits>
 #include <utility>

@@ -5,7 +5,7 @@
 
 #include <hwy/highway.h>
 
-#include <hwy/contrib/math/math-inl.h>
+#include <numbers>
 
 #include "fit/symmetry.hpp"
 
@@ -113,11 +113,36 @@ PS_FUNCTION Lanes only_if(simd::Mask<Tag> condition, Lanes a) {
   return Lanes(simd::IfThenElseZero(condition, a.values()));
 }
 
-/// Highway's gives neither infinity nor NaN, and a wild trial needs both.
+/// Taylor's series for cosh(x) if N = 0, and for sinh(x)/x if N = 1. It omits under 2⁻⁵⁷ for |x| ≤ ln(2)/2.
+template <int N>
+PS_FUNCTION Lanes hyperbolic_series(Lanes square, double coefficient = 1) {
+  if constexpr (N >= 12) {
+    return Lanes(coefficient);
+  } else {
+    return multiply_add(hyperbolic_series<N + 2>(square, coefficient / ((N + 1) * (N + 2))), square,
+                        Lanes(coefficient));
+  }
+}
+
+/// Highway's is slower, and gives neither infinity nor NaN, which a wild trial needs.
 PS_FUNCTION Lanes exponential(Lanes a) {
-  constexpr double largest_argument = 706;
-  return select(simd::Le(a.values(), Lanes(largest_argument).values()), Lanes(simd::Exp(Tag{}, a.values())),
-                a * Lanes(HUGE_VAL));
+  // Cut in two so that the first product is exact, even where it is not fused.
+  constexpr double log_two_high = 0x1.62e42feep-1;
+  constexpr double log_two_low = 0x1.a39ef35793c76p-33;
+  // It rounds to a whole number, and leaves the exponent of that power of two in the lowest bits.
+  constexpr double rounder = 0x1.8p52 + 1023;
+  const Lanes rounded = multiply_add(a, Lanes(std::numbers::log2e), Lanes(rounder));
+  const Lanes doublings = rounded - Lanes(rounder);
+  const Lanes rest =
+      multiply_add(doublings, Lanes(-log_two_low), multiply_add(doublings, Lanes(-log_two_high), a));
+  const Lanes square = rest * rest;
+  const Lanes series = multiply_add(hyperbolic_series<1>(square), rest, hyperbolic_series<0>(square));
+  const auto bits = simd::BitCast(simd::RebindToUnsigned<Tag>{}, rounded.values());
+  const Lanes power(simd::BitCast(Tag{}, simd::ShiftLeft<52>(bits)));
+
+  constexpr double largest_argument = 708;
+  const Lanes extreme = select(simd::Lt(a.values(), simd::Zero(Tag{})), Lanes{}, a + Lanes(HUGE_VAL));
+  return select(simd::Le(magnitude(a).values(), Lanes(largest_argument).values()), series * power, extreme);
 }
 
 /// From as many vectors of doubles as fill it.
