@@ -4,6 +4,7 @@
 
 #include "cpu/fitter.hpp"
 #include "cpu/simd/aspects.hpp"
+#include "cpu/simd/facing_area.hpp"
 #include "cpu/simd/shape_columns.hpp"
 #include "fit/jacobian_row.hpp"
 
