@@ -39,10 +39,12 @@ class TensorElimination {
       const int first = column * padding;
       PS_UNROLL
       for (int entry = 0; entry < 2; ++entry) {
-        const double* own = &matrix[triangle.start(first) + column_of(entry) * triangle.stride(first) + quad()];
+        const double* own =
+            &matrix[triangle.start(first) + column_of(entry) * triangle.stride(first) + quad()];
         PS_UNROLL
         for (int row = column; row < side; ++row)
-          blocks_[row][column].of[entry] = row > column || quad() >= column_of(entry) ? own[row * padding] : 0;
+          blocks_[row][column].of[entry] =
+              row > column || quad() >= column_of(entry) ? own[row * padding] : 0;
       }
     }
   }
@@ -116,7 +118,8 @@ class TensorElimination {
         PS_UNROLL
         for (int row = side - 1; row > column; --row)
           products = multiply_add(blocks_[row][column].of[entry], known[row], products);
-        share = multiply_add(blocks_[column][column].of[entry], column == side - 1 ? 1 : sum_over_quads(products), share);
+        share = multiply_add(blocks_[column][column].of[entry],
+                             column == side - 1 ? 1 : sum_over_quads(products), share);
       }
       known[column] = -Wave::sum(share, quad_size);
       if (place_in_quad() == 0) solution[column * padding + quad()] = known[column];

@@ -47,7 +47,8 @@ PS_FUNCTION void sync_wave() {
 PS_FUNCTION float shuffle(float value, int lane) {
   const auto word = __builtin_bit_cast(int, value);
   // A read from a fixed lane goes through a scalar register, and spares the trip to the LDS crossbar.
-  return __builtin_bit_cast(float, __builtin_constant_p(lane) ? __builtin_amdgcn_readlane(word, lane % wave_width)
+  return __builtin_bit_cast(float, __builtin_constant_p(lane)
+                                       ? __builtin_amdgcn_readlane(word, lane % wave_width)
                                        : __builtin_amdgcn_ds_bpermute((lane & (wave_width - 1)) * 4, word));
 }
 PS_FUNCTION double shuffle(double value, int lane) {

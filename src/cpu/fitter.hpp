@@ -10,7 +10,6 @@ struct Workbench {
   const ProblemView* problem = nullptr;  ///< All its points are one segment.
   const MirroredBasis* basis = nullptr;
   Fit fit;
-  double* trial_gram = nullptr;  ///< A Triangle. The fit's equations must outlast a trial that is rejected.
   double* curve_gram = nullptr;  ///< A Triangle and a row, for the curve that is being summed.
   double* scratch = nullptr;     ///< scratch_size(problem) doubles.
 };
@@ -42,8 +41,9 @@ struct Fitter {
   /// From the stored brightness. It leaves the curves' scales.
   double (*misfit)(const Workbench&);
   void (*judge_misfit)(const Workbench&, double misfit);
-  /// Into `trial_gram`, whose last entry is the misfit. The curves' scales may be estimates.
+  /// Into `fit.grams`, whose last entry is the misfit. The curves' scales may be estimates.
   void (*accumulate_gram)(const Workbench&, Points);
+  /// An accepted trial's Gram matrix must have been moved to `fit.equations`.
   void (*propose_trial)(const Workbench&);
 };
 

@@ -49,7 +49,6 @@ Workbench Worker::workbench(const ProblemView& view) {
   return {.problem = &view,
           .basis = &basis_,
           .fit = layout_.fit({record_.parameters.data(), &record_.state}, workspace_.data(), 0),
-          .trial_gram = workspace_.data() + layout_.grams,
           .curve_gram = curve_gram_.data(),
           .scratch = scratch_.data()};
 }
@@ -60,7 +59,7 @@ void Worker::start(const Workbench& bench, const FitTask& task) {
 }
 
 std::optional<double> Worker::measure(const Workbench& bench, BrightnessStage stage,
-                                        const MayContinue& may_continue) const {
+                                      const MayContinue& may_continue) const {
   if (!for_each_piece(bench, may_continue, stage)) return std::nullopt;
   return fitter_.misfit(bench);
 }
@@ -85,18 +84,20 @@ std::optional<Worker::Weighing> Worker::weigh(const Workbench& bench, const MayC
   return Weighing{.misfit = *exact};
 }
 
-bool Worker::iterate(const Workbench& bench, const MayContinue& may_continue) {
+bool Worker::iterate(Workbench& bench, const MayContinue& may_continue) {
   const std::optional<Weighing> trial = weigh(bench, may_continue);
   if (!trial) return false;
   fitter_.judge_misfit(bench, trial->misfit);
-  const bool lacks_gram = record_.state.stage == Stage::equations && !trial->has_gram;
-  if (lacks_gram && !for_each_piece(bench, may_continue, fitter_.accumulate_gram)) return false;
+  if (record_.state.stage == Stage::equations) {
+    if (!trial->has_gram && !for_each_piece(bench, may_continue, fitter_.accumulate_gram)) return false;
+    std::swap(bench.fit.grams, bench.fit.equations);
+  }
   fitter_.propose_trial(bench);
   return true;
 }
 
 const Record* Worker::run(const FitTask& task, const MayContinue& may_continue) {
-  const Workbench bench = workbench(view_);
+  Workbench bench = workbench(view_);
   start(bench, task);
   while (record_.state.stage != Stage::finished) {
     if (!iterate(bench, may_continue)) return nullptr;
@@ -109,7 +110,7 @@ std::vector<Evaluation> Worker::trace(std::span<const double> parameters, double
   const bool solves = depth != TraceDepth::chi_square;
   ProblemView view = for_tracing(view_);
   if (!solves) view.stop = {};
-  const Workbench bench = workbench(view);
+  Workbench bench = workbench(view);
   const MayContinue may_continue = [&] {
     pause_point();
     return true;

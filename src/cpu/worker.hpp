@@ -59,9 +59,9 @@ class Worker {
   void start(const Workbench& bench, const FitTask& task);
   /// These return nothing, or false, if the fit was abandoned.
   [[nodiscard]] std::optional<double> measure(const Workbench& bench, BrightnessStage stage,
-                                                const MayContinue& may_continue) const;
+                                              const MayContinue& may_continue) const;
   [[nodiscard]] std::optional<Weighing> weigh(const Workbench& bench, const MayContinue& may_continue);
-  bool iterate(const Workbench& bench, const MayContinue& may_continue);
+  bool iterate(Workbench& bench, const MayContinue& may_continue);
 
   Problem problem_;
   Fitter fitter_;

@@ -111,8 +111,7 @@ std::vector<double> CpuCheck::column_scales(const Evaluation& cpu) const {
   std::vector<double> scales;
   for (std::size_t i = 0; i < free.size(); ++i) {
     const double least = least_column_share * slopes[free[i]];
-    scales.push_back(
-        std::sqrt(std::abs(cpu.normal_matrix[i * free.size() + i]) + least * least * signal_));
+    scales.push_back(std::sqrt(std::abs(cpu.normal_matrix[i * free.size() + i]) + least * least * signal_));
   }
   return scales;
 }
@@ -159,7 +158,8 @@ void CpuCheck::check_judgement(const Evaluation& before, const Evaluation& after
   if (before.trial.empty()) return;
   const bool estimated = after.estimate.length != before.estimate.length;
   const bool rejected = after.chi_square == before.chi_square;
-  const Evaluation cpu = cpu_->evaluate(before.trial, probe_weight_, estimated && !rejected ? Derivatives::compute : Derivatives::skip);
+  const Evaluation cpu = cpu_->evaluate(before.trial, probe_weight_,
+                                        estimated && !rejected ? Derivatives::compute : Derivatives::skip);
   if (estimated) check_estimate(after.estimate, cpu);
   const double allowed = winner_tolerance * std::pow(residual_scale(before.chi_square), 2);
   if (rejected) {

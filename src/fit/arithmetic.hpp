@@ -86,7 +86,9 @@ PS_FUNCTION double bounded_quotient(double numerator, double value, double floor
 // What an estimate needs.
 PS_FUNCTION float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 PS_FUNCTION float positive_part(float value) { return fmaxf(value, 0); }
-PS_FUNCTION float reciprocal_plus(float value, float addend) { return vendor::rough_reciprocal(fabsf(value)) + addend; }
+PS_FUNCTION float reciprocal_plus(float value, float addend) {
+  return vendor::rough_reciprocal(fabsf(value)) + addend;
+}
 
 #endif
 

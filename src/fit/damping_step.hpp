@@ -88,7 +88,9 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   if (take_step<Team, Solver>(problem, fit, matrix, vectors, trial)) {
     const Vector<double> closure = prepare_trial<Team>(problem, fit, trial, matrix);
     const bool has_chance = convexity_term(*fit.state, closure) < fit.state->chi_square;
-    next = !has_chance ? Stage::hopeless_trial : problem.separate_curve_count > 0 ? Stage::trial_estimate : Stage::trial_brightness;
+    next = !has_chance                        ? Stage::hopeless_trial
+           : problem.separate_curve_count > 0 ? Stage::trial_estimate
+                                              : Stage::trial_brightness;
   }
   Team::sync();
   if (Team::member() == 0) fit.state->stage = next;

@@ -13,10 +13,10 @@ enum class Stage : int {
   trial_brightness,
   promising_brightness,  ///< By its estimate. Only the curves that are not separate need their exact scale.
   promising_equations,   ///< They will give its exact χ².
-  hopeless_trial,  ///< Its convexity term alone is too large, so the points need no work.
-  equations,       ///< The trial was accepted, and the next one needs its derivatives.
-  next_trial,      ///< From the normal equations at hand.
-  singular_trial,  ///< There is none, but the iteration counts.
+  hopeless_trial,        ///< Its convexity term alone is too large, so the points need no work.
+  equations,             ///< The trial was accepted, and the next one needs its derivatives.
+  next_trial,            ///< From the normal equations at hand.
+  singular_trial,        ///< There is none, but the iteration counts.
   finished,
 };
 
@@ -24,7 +24,9 @@ PS_FUNCTION bool needs_brightness(Stage stage) {
   return stage == Stage::first_brightness || stage == Stage::trial_brightness;
 }
 
-PS_FUNCTION bool needs_gram(Stage stage) { return stage == Stage::equations || stage == Stage::promising_equations; }
+PS_FUNCTION bool needs_gram(Stage stage) {
+  return stage == Stage::equations || stage == Stage::promising_equations;
+}
 
 /// The length of a trial's weighted residuals, from a pass in single precision.
 struct Estimate {

@@ -24,7 +24,7 @@ FitLayout fit_layout(const ProblemView& problem, Estimates estimates) {
           .curve_sums =
               take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
           .equations = take(estimates == Estimates::made ? matrix_size : 0),
-.grams = take(problem.segment_count * matrix_size),
+          .grams = take(problem.segment_count * matrix_size),
           .workspace_size = size};
 }
 
@@ -46,7 +46,8 @@ Evaluation read_evaluation(const Problem& problem, const Fit& fit, bool after_so
   evaluation.estimate = state.estimate;
   evaluation.parameters.assign(fit.parameters, fit.parameters + problem.parameter_count());
   if (!after_solve) return evaluation;
-  if (state.stage == Stage::trial_estimate || state.stage == Stage::trial_brightness || state.stage == Stage::hopeless_trial) {
+  if (state.stage == Stage::trial_estimate || state.stage == Stage::trial_brightness ||
+      state.stage == Stage::hopeless_trial) {
     evaluation.trial.assign(fit.trial, fit.trial + problem.parameter_count());
   }
 

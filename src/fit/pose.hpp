@@ -91,8 +91,7 @@ PS_FUNCTION Real rotation_angle(const ProblemView& problem, const Pose& pose, Re
 template <class Real>
 PS_FUNCTION PosedPoint<Real> pose_point(const ProblemView& problem, const Pose& pose,
                                         const Point<Real>& point) {
-  const SineCosine<Real> rotation =
-      sine_cosine(rotation_angle(problem, pose, point.time));
+  const SineCosine<Real> rotation = sine_cosine(rotation_angle(problem, pose, point.time));
   return {.sightlines = {into_body_frame(pose, rotation, point.earth),
                          into_body_frame(pose, rotation, point.sun)},
           .rotation = rotation,

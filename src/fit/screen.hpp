@@ -27,7 +27,8 @@ PS_FUNCTION double greatest_phase(const ProblemView& problem, const Pose& pose) 
     const double angle = end == 0 ? problem.least_phase_angle : problem.greatest_phase_angle;
     const Phase<double> phase = phase_at(pose, angle);
     at_ends = greater_size(at_ends, phase.function);
-    at_turn = greater_size(at_turn, 1 + pose.phase_slope * (angle + reciprocal(pose.inverse_opposition_width)));
+    at_turn =
+        greater_size(at_turn, 1 + pose.phase_slope * (angle + reciprocal(pose.inverse_opposition_width)));
     slopes *= pose.phase_slope - pose.opposition_amplitude * pose.inverse_opposition_width * phase.opposition;
   }
   return slopes < 0 ? greater_size(at_ends, at_turn) : at_ends;
@@ -43,7 +44,8 @@ PS_FUNCTION Estimate estimate_of(const ProblemView& problem, const Fit& fit, dou
   constexpr double float_rounding = 0x1p-24;
   const Pose& pose = *fit.pose;
   const double surface = pose.total_area * reciprocal(pose.area_unit) * pose.brightness_unit;
-  const double error = float_rounding * surface * (1 + magnitude(pose.lambert)) * greatest_phase(problem, pose);
+  const double error =
+      float_rounding * surface * (1 + magnitude(pose.lambert)) * greatest_phase(problem, pose);
   double scale = 0;
   PS_UNROLL_BY(1)
   for (int curve = Team::member(); curve < problem.curve_count; curve += Team::members)
@@ -72,8 +74,8 @@ PS_FUNCTION bool is_last_trial(const ProblemView& problem, const FitState& state
 }
 
 /// For a Gram matrix of a relative curve's rows, made with an estimate of its scale. The true scale is
-/// 1 + `excess` times that, and makes the residuals sum to 0. So they become (r - excess·y)/(1 + excess), with
-/// y from column 0, and every row is then yet to be multiplied by 1 + `excess`.
+/// 1 + `excess` times that, and makes the residuals sum to 0. So they become (r - excess·y)/(1 + excess),
+/// with y from column 0, and every row is then yet to be multiplied by 1 + `excess`.
 template <class Team>
 PS_FUNCTION void correct_residuals(const ProblemView& problem, double* gram, double excess) {
   const Triangle triangle{problem.padded_column_count};

@@ -45,8 +45,8 @@ PS_FUNCTION SineCosine<Real> sine_cosine_within_turn(Real rest) {
   return {(half_sine + half_sine) * half_cosine, (half_cosine - half_sine) * (half_cosine + half_sine)};
 }
 
-/// Every back end has this one routine: it has no branch and no table, and needs only a fraction of a library's
-/// registers.
+/// Every back end has this one routine: it has no branch and no table, and needs only a fraction of a
+/// library's registers.
 template <class Real>
 PS_FUNCTION SineCosine<Real> sine_cosine(Real angle) {
   return sine_cosine_within_turn(within_turn(angle));

@@ -59,6 +59,12 @@ PS_FUNCTION Number one_plus_product(Number a, Number b) {
   return multiply_add(a, b, Number(1.0));
 }
 
+/// |weight|·t. The CPU's `quotients` leave t with σ's sign, which the weight has too.
+template <class Number>
+PS_FUNCTION auto weighted_ratio(Number weight, Number ratio) {
+  return term_product(magnitude(weight), ratio);
+}
+
 /// How an octant facet's pairs stand to the bisectors.
 template <class Number>
 struct Slant {
@@ -105,7 +111,7 @@ PS_FUNCTION auto differentiate_facet(Gradients<Number>& gradients, const Vector<
     const Number weight = area * lambert_factor;
     terms.of[pair] = term_product(weight, seeliger);
     by_sum.of[pair] = term_product(area, twice_less(lambert_factor, openness));
-    by_difference.of[pair] = term_product(magnitude(weight), ratio);
+    by_difference.of[pair] = weighted_ratio(weight, ratio);
     if constexpr (lambert_use == Lambert::maybe_free) {
       gradients.by_lambert = multiply_add(magnitude(area), seeliger * size, gradients.by_lambert);
     }

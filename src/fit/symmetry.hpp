@@ -39,7 +39,8 @@ class Reciprocals {
   Pairs<Number> values_;
 };
 
-/// Numerator/|value| for each pair, exact from `least_divisor` up, and finite below it.
+/// Numerator/|value| for each pair, exact from `least_divisor` up, and finite below it. The CPU's
+/// lanes have one of their own, which keeps the value's sign.
 template <class Number>
 PS_FUNCTION Pairs<Number> quotients(const Pairs<Number>& numerators, const Pairs<Number>& values) {
   Pairs<Number> results;

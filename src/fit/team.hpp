@@ -31,6 +31,7 @@ struct Solo {
   PS_FUNCTION static double keep(double value, int count) { return count > 0 ? value : 0; }
   PS_FUNCTION static double sum(double value) { return value; }
   PS_FUNCTION static int member() { return 0; }
+  PS_FUNCTION static void sync() {}
   PS_FUNCTION static double greatest_over_members(double size) { return size; }
 };
 

@@ -76,7 +76,9 @@ inline constexpr int estimated_at_once = 128;
 /// In doubles: a facet's areas and normal in single precision.
 inline constexpr int rough_facet_size = 6;
 
-PS_FUNCTION int brightness_chunks(const ProblemView& problem) { return divide_up(problem.point_count, brightness_chunk); }
+PS_FUNCTION int brightness_chunks(const ProblemView& problem) {
+  return divide_up(problem.point_count, brightness_chunk);
+}
 
 /// A block of accumulate_normal_equations takes one segment of one fit.
 inline constexpr int gram_threads = 128;

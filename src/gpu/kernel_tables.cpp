@@ -66,14 +66,15 @@ std::vector<GramPlace> gram_places(Triangle triangle) {
   return places;
 }
 
-/// In a plain tile an unused slot goes to the last column, which is written later. That spares a test for each
-/// slot, while the other waves wait.
+/// In a plain tile an unused slot goes to the last column, which is written later. That spares a test for
+/// each slot, while the other waves wait.
 std::vector<int> slot_offsets(const SlottedBasis& basis, int padded_column_count, Variant variant) {
   const std::size_t slots = basis.columns.size() / basis.pass_count;
   const int unused = variant == Variant::tensor ? -1 : padded_column_count + 1;
   std::vector<int> offsets;
   for (const auto pass : basis.columns | std::views::chunk(slots)) {
-    for (const int column : pass) offsets.push_back((column < 0 ? unused : column) * tile_shape(variant).spacing);
+    for (const int column : pass)
+      offsets.push_back((column < 0 ? unused : column) * tile_shape(variant).spacing);
     offsets.resize(round_up(static_cast<int>(offsets.size()), 4));
   }
   return offsets;
@@ -139,7 +140,8 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const std::vector<double> units = column_units(tables);
   // Where doubles are nearly as fast as floats, estimates save no more than their launches cost.
   const Estimates estimates = variant == Variant::tensor ? Estimates::none : Estimates::made;
-  ProblemView view = tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
+  ProblemView view = tables.view(
+      cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
       .problem = view,

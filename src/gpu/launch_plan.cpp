@@ -18,7 +18,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
                        view.global_column[log_lambert] < 0 && view.held_lambert <= greatest_compact_lambert;
   const TileShape tile = tile_shape(device.variant());
-  const std::size_t facet_bytes = uses_float_pairs(device.variant()) ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);
+  const std::size_t facet_bytes =
+      uses_float_pairs(device.variant()) ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);
   const int shelf_size = arguments.shelf_facets * static_cast<int>(facet_bytes / sizeof(double));
   // One wave's solve leaves most lanes idle most of the time.
   const double step_cost = 5 * counts.step;
@@ -26,11 +27,12 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
   const bool screens = view.separate_curve_count > 0;
   const Step judge = make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points);
-  round_ = {
-      make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view), points * counts.brightness),
-      judge,
-      make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
-                view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size), points * counts.equations)};
+  round_ = {make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view),
+                      points * counts.brightness),
+            judge,
+            make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
+                      view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size),
+                      points * counts.equations)};
   if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();
@@ -43,7 +45,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
                        : make_step("propose_wide_trials", 1, wave, 0, step_cost));
   steps_to_assemble_ = 1 + round_size();
   if (!screens) return;
-  round_.push_back(make_step("estimate_brightness", brightness_chunks(view), wave, rough_facet_size * view.facet_count, points * counts.brightness / 2));
+  round_.push_back(make_step("estimate_brightness", brightness_chunks(view), wave,
+                             rough_facet_size * view.facet_count, points * counts.brightness / 2));
   round_.push_back(judge);
 }
 

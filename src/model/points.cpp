@@ -106,7 +106,8 @@ PointTables tabulate_points(const Workunit& workunit) {
   std::ranges::stable_sort(curves, std::greater{}, size_of);
 
   PointTables tables;
-  tables.long_curve_count = static_cast<int>(std::ranges::count_if(curves, [&](std::size_t size) { return size >= least_long; }, size_of));
+  tables.long_curve_count = static_cast<int>(
+      std::ranges::count_if(curves, [&](std::size_t size) { return size >= least_long; }, size_of));
   const double start = epoch(workunit);
   tables.points_of_rows.resize(workunit.curves.size());
   for (auto& [source, points, points_of_rows] : curves) {

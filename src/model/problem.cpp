@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <limits>
+#include <numeric>
 
 #include "model/first_shape.hpp"
 #include "model/problem_tables.hpp"
@@ -68,8 +68,8 @@ void describe_points(ProblemView& view, const PointTables& points, const std::ve
   view.longest_time = std::max(std::ranges::max(points.time), -std::ranges::min(points.time));
   view.least_phase_angle = std::ranges::min(points.phase_angle);
   view.greatest_phase_angle = std::ranges::max(points.phase_angle);
-  view.observed_length =
-      std::sqrt(std::inner_product(points.observed.begin(), points.observed.end(), points.observed.begin(), 0.0));
+  view.observed_length = std::sqrt(
+      std::inner_product(points.observed.begin(), points.observed.end(), points.observed.begin(), 0.0));
 }
 
 void describe_columns(ProblemView& view, const Workunit& workunit) {

@@ -123,7 +123,7 @@ struct ProblemView {
   double least_phase_angle = 0;
   double greatest_phase_angle = 0;
   double greatest_root_weight = 0;  ///< sqrt(w) of the heaviest curve.
-  double observed_length = 0;  ///< Of the weighted observations, as one vector.
+  double observed_length = 0;       ///< Of the weighted observations, as one vector.
   double first_damping = 0;
   double damping_factor = 0;
   StopRule stop;

@@ -55,7 +55,8 @@ Segments one_segment(std::vector<Curve> curves) {
 Segments cut_into_segments(std::vector<Curve> curves, int tile_size, Estimates estimates) {
   const int point_count = curves.back().end;
   const int separate = estimates == Estimates::made ? count_separate_curves(curves) : 0;
-  Segments segments{.starts = {0}, .curves = std::move(curves), .deferred = {}, .separate_curve_count = separate};
+  Segments segments{
+      .starts = {0}, .curves = std::move(curves), .deferred = {}, .separate_curve_count = separate};
   for (const Curve& curve : std::span(segments.curves).first(separate))
     cut_evenly(segments.starts, curve.end, point_count);
   cut_evenly(segments.starts, point_count, point_count);

@@ -78,19 +78,19 @@ TEST_P(Backends, ChangeNothingIfTheSystemIsSingular) {
 // A phase function that hardly depends on d gives such a pivot, whose reciprocal a double still holds.
 TEST_P(Backends, SolveThroughASubnormalPivot) {
   for (const char* recipe : {",degree=2,rows=3", ""}) {
-  Workunit workunit = with_curves({-40}, recipe);
-  workunit.settings.opposition_amplitude = {1e-100, false};
-  workunit.settings.first_damping = 2000;
-  workunit.settings.stop_condition = workunit.settings.least_iterations = 1;
-  const Oracle oracle(workunit);
-  const Oracle::Equations equations = Oracle::equations(oracle.model(oracle.start(2, 4), 0, true));
-  const std::size_t width = equations.gradient.size() - 2;
-  const double diagonal = equations.matrix[width * (equations.gradient.size() + 1)];
-  workunit.settings.opposition_amplitude.value *= std::sqrt(1.5e-308 / (2001 * diagonal));
-  const auto [found, expected] = expect_same_fit(workunit);
-  EXPECT_NE(expected.parameters, Oracle(workunit).start(2, 4));
-  EXPECT_EQ(found.wild_trials, 0);
-}
+    Workunit workunit = with_curves({-40}, recipe);
+    workunit.settings.opposition_amplitude = {1e-100, false};
+    workunit.settings.first_damping = 2000;
+    workunit.settings.stop_condition = workunit.settings.least_iterations = 1;
+    const Oracle oracle(workunit);
+    const Oracle::Equations equations = Oracle::equations(oracle.model(oracle.start(2, 4), 0, true));
+    const std::size_t width = equations.gradient.size() - 2;
+    const double diagonal = equations.matrix[width * (equations.gradient.size() + 1)];
+    workunit.settings.opposition_amplitude.value *= std::sqrt(1.5e-308 / (2001 * diagonal));
+    const auto [found, expected] = expect_same_fit(workunit);
+    EXPECT_NE(expected.parameters, Oracle(workunit).start(2, 4));
+    EXPECT_EQ(found.wild_trials, 0);
+  }
 }
 
 // The unknowns then end at every place in the last block of the matrix.
@@ -99,7 +99,8 @@ TEST_P(Backends, SolveWithAnyParametersHeld) {
   Settings& settings = workunit.settings;
   settings.stop_condition = 4;
   settings.first_damping = 10;
-  for (bool* free : {&settings.period_free, &settings.opposition_amplitude.free, &settings.opposition_width.free, &settings.phase_slope.free}) {
+  for (bool* free : {&settings.period_free, &settings.opposition_amplitude.free,
+                     &settings.opposition_width.free, &settings.phase_slope.free}) {
     *free = false;
     EXPECT_NE(expect_same_fit(workunit).second.parameters, Oracle(workunit).start(2, 4));
   }

@@ -16,8 +16,8 @@ namespace {
 
 class NormalEquations : public OnEveryBackend {
  protected:
-  void expect_equations(const Workunit& workunit, const std::vector<double>& parameters,
-                        double convexity = 1, TraceDepth depth = TraceDepth::equations) {
+  void expect_equations(const Workunit& workunit, const std::vector<double>& parameters, double convexity = 1,
+                        TraceDepth depth = TraceDepth::equations) {
     const Oracle oracle(workunit);
     const Problem problem(workunit);
     ASSERT_EQ(problem.free_parameters(), oracle.free_parameters());
@@ -95,7 +95,8 @@ TEST_P(NormalEquations, MatchTheOracleAfterAnAcceptedStep) {
 // 36 facets fill a shelf, or nearly two, and few rows share them among lanes.
 TEST_P(NormalEquations, MatchTheOracleOnEveryMesh) {
   for (const int rows : {5, 6, 7, 8}) {
-    for (const int points : {30, 60, 100}) expect_equations(with_curves({points}, ",degree=2,rows=" + std::to_string(rows)));
+    for (const int points : {30, 60, 100})
+      expect_equations(with_curves({points}, ",degree=2,rows=" + std::to_string(rows)));
   }
 }
 

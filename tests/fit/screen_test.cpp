@@ -99,11 +99,13 @@ TEST(Screen, BoundsThePhaseFunctionClosely) {
   std::mt19937 random(4);
   const auto draw = [&] { return (random() % 2001 - 1000.0) / 1000; };
   ProblemView problem;
- problem.least_phase_angle = 0.02;
- problem.greatest_phase_angle = 0.5;
+  problem.least_phase_angle = 0.02;
+  problem.greatest_phase_angle = 0.5;
   int turns = 0;
   for (int round = 0; round < 2000; ++round) {
-    const Pose pose{.opposition_amplitude = 3 * draw(), .inverse_opposition_width = 12 * draw(), .phase_slope = 6 * draw()};
+    const Pose pose{.opposition_amplitude = 3 * draw(),
+                    .inverse_opposition_width = 12 * draw(),
+                    .phase_slope = 6 * draw()};
     std::vector<double> sizes;
     for (int step = 1; step <= 25; ++step) sizes.push_back(std::abs(phase_at(pose, 0.02 * step).function));
     const double greatest = std::ranges::max(sizes);

@@ -113,7 +113,8 @@ TEST_P(Emulated, KeepsItsEstimatesWithinTheMargin) {
   // In the later rounds a few facets hold nearly all the surface.
   for (int round = 0; round < 20; ++round) {
     std::vector<double> parameters = problem.start_parameters(0, round % 10);
-    for (double& coefficient : std::span(parameters).subspan(1, 10)) coefficient += 0.02 * round * round * draw();
+    for (double& coefficient : std::span(parameters).subspan(1, 10))
+      coefficient += 0.02 * round * round * draw();
     parameters[problem.coefficient_count() + opposition_amplitude] = round * draw();
     const std::vector<Evaluation> fit = card->trace(parameters, 0, TraceDepth::two_iterations);
     const Estimate estimate = fit.back().estimate;

@@ -120,7 +120,11 @@ extern "C" [[gnu::visibility("default")]] bool run_block(void* kernel, const voi
   scheduler.block = block;
   scheduler.wave_has_left = {};
   scheduler.diverged = false;
-  running = {.thread = 0, .block = block.index, .shared_memory = block.shared_memory, .faulty = block.faulty, .nvidia = block.nvidia};
+  running = {.thread = 0,
+             .block = block.index,
+             .shared_memory = block.shared_memory,
+             .faulty = block.faulty,
+             .nvidia = block.nvidia};
   switch_between(scheduler.host, give_turn(0));
   return !scheduler.diverged;
 }

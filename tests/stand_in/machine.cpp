@@ -271,7 +271,8 @@ void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments
                       .threads = shape.threads,
                       .shared_memory = shared_memory.data(),
                       .backwards = backwards,
-                      .faulty = has_trial && strikes("nan_trials"), .nvidia = nvidia_};
+                      .faulty = has_trial && strikes("nan_trials"),
+                      .nvidia = nvidia_};
     if (!run_block(kernel.code, &arguments, block)) {
       std::fprintf(stderr, "stand-in: a wave of %s, block %d, diverged at a barrier or shuffle\n",
                    kernel.name.c_str(), block.index);

@@ -84,17 +84,18 @@ void spoil_trial(const KernelArguments& arguments, int block) {
   if (fit.state->stage == Stage::trial_brightness) fit.pose->phase_slope *= 1 + 1e-4;
 }
 
-constexpr PlantedFault faults[] = {{"wrong_start", "start_fits", spoil_start},
-                                   {"wrong_brightness", "compute_brightness", spoil_brightness},
-                                   {"wrong_rejection", "judge_trials", spoil_rejection},
-                                   {"wrong_acceptance", "judge_trials", spoil_acceptance},
-                                   {"wrong_matrix", "normal_equations", spoil_matrix<Stage::equations>},
-{"wrong_promise", "normal_equations", spoil_matrix<Stage::promising_equations>},
-{"wrong_estimate", "estimate_brightness", spoil_estimate},
-{"flattering_estimate", "estimate_brightness", flatter_estimate},
-                                   {"wrong_quotient_rule", "apply_quotient_rules", spoil_quotient_rule},
-                                   {"wrong_step", "propose_", spoil_step},
-                                   {"wrong_trial", "propose_", spoil_trial}};
+constexpr PlantedFault faults[] = {
+    {"wrong_start", "start_fits", spoil_start},
+    {"wrong_brightness", "compute_brightness", spoil_brightness},
+    {"wrong_rejection", "judge_trials", spoil_rejection},
+    {"wrong_acceptance", "judge_trials", spoil_acceptance},
+    {"wrong_matrix", "normal_equations", spoil_matrix<Stage::equations>},
+    {"wrong_promise", "normal_equations", spoil_matrix<Stage::promising_equations>},
+    {"wrong_estimate", "estimate_brightness", spoil_estimate},
+    {"flattering_estimate", "estimate_brightness", flatter_estimate},
+    {"wrong_quotient_rule", "apply_quotient_rules", spoil_quotient_rule},
+    {"wrong_step", "propose_", spoil_step},
+    {"wrong_trial", "propose_", spoil_trial}};
 
 }  // namespace
 

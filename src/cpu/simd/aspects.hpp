@@ -53,17 +53,16 @@ class FacetViews {
 
 /// With too few registers to work ahead, all the slants come first. Each waits where its facet's terms will
 /// go, since an array of their own would not fit in the cache beside those.
-template <int Spacing>
 class StoredSlants {
  public:
   PS_FUNCTION StoredSlants(const Normals<double>& normals, const Bisectors<Lanes>& bisectors, int facet_count,
                            Folded<Lanes>* terms)
       : slants_(reinterpret_cast<Slant<Lanes>*>(terms)) {
     static_assert(sizeof(Slant<Lanes>) == sizeof(Folded<Lanes>));
-    for (int facet = 0; facet < facet_count; ++facet) slants_[facet * Spacing] = {normals[facet], bisectors};
+    for (int facet = 0; facet < facet_count; ++facet) slants_[facet] = {normals[facet], bisectors};
   }
 
-  [[nodiscard]] PS_FUNCTION const Slant<Lanes>& take(int facet) const { return slants_[facet * Spacing]; }
+  [[nodiscard]] PS_FUNCTION const Slant<Lanes>& take(int facet) const { return slants_[facet]; }
 
  private:
   Slant<Lanes>* slants_;

@@ -57,7 +57,7 @@ struct Solver {
 void propose(const Workbench& bench) {
   // All of a CPU's memory is as near as its scratch, so assembling in place spares a copy.
   if (bench.fit.state->stage == Stage::equations) {
-    assemble_equations<Team>(*bench.problem, bench.fit, bench.fit.grams, bench.scratch);
+    assemble_equations<Team>(*bench.problem, bench.fit, bench.fit.equations, bench.scratch);
     bench.fit.state->stage = Stage::next_trial;
   }
   propose_trial<Team, Solver>(*bench.problem, bench.fit, bench.scratch);

@@ -8,6 +8,7 @@
 #include "cpu/fitter.hpp"
 #include "cpu/simd/outer_products.hpp"
 #include "fit/curve2.hpp"
+#include "fit/screen.hpp"
 
 namespace period_search::cpu::HWY_NAMESPACE {
 
@@ -17,7 +18,7 @@ class GramSums {
       : problem_(*bench.problem),
         fit_(bench.fit),
         triangle_{problem_.padded_column_count},
-        total_(bench.trial_gram),
+        total_(bench.fit.grams),
         curve_gram_(bench.curve_gram),
         row_sum_(curve_gram_ + triangle_.entry_count()) {}
 
@@ -64,7 +65,7 @@ class GramSums {
   }
 
   [[gnu::noinline]] void end_curve(const Curve& curve) const {
-    const double ratio = curve.relative ? correct_residuals() : 1;
+    const double ratio = curve.relative ? correct_scale() : 1;
     const Lanes squared_ratio(ratio * ratio);
     const double* curve_gram = curve_gram_;
     double* total = total_;
@@ -82,22 +83,10 @@ class GramSums {
     }
   }
 
-  /// Returns the true scale over the estimated one, 1 + e, which every row is yet to be multiplied by. The
-  /// true scale makes the residuals sum to 0, so they become (r - e·y)/(1 + e), with y from column 0.
-  [[nodiscard]] double correct_residuals() const {
-    const int last = problem_.residual_column;
-    const double excess = row_sum_[last] / row_sum_[0];
-    const double inverse_ratio = 1 / (1 + excess);
-    const double* by_brightness = curve_gram_;
-    const double old_product = by_brightness[last];
-    for (int column = 0; column < last; ++column) {
-      double& entry = curve_gram_[triangle_.start(column) + last];
-      entry = (entry - excess * by_brightness[column]) * inverse_ratio;
-    }
-    double& square = curve_gram_[triangle_.start(last) + last];
-    square =
-        (square - excess * (2 * old_product - excess * by_brightness[0])) * inverse_ratio * inverse_ratio;
-    row_sum_[last] = 0;
+  /// Returns the true scale over the estimated one.
+  [[nodiscard]] double correct_scale() const {
+    const double excess = row_sum_[problem_.residual_column] / row_sum_[0];
+    correct_residuals<Solo>(problem_, curve_gram_, excess);
     return 1 + excess;
   }
 

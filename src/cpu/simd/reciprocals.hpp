@@ -1,6 +1,6 @@
 #pragma once
 
-// The CPU's ways to divide by |μ + μ0|. All divide as early as they can, since a division takes long to
+// The CPU's ways to divide by μ + μ0. All divide as early as they can, since a division takes long to
 // arrive.
 
 #include "cpu/simd/lanes.hpp"
@@ -25,9 +25,6 @@ class SharedReciprocals {
 
   [[nodiscard]] PS_FUNCTION Number plus(int pair, Number addend) const {
     return multiply_add(shared_[pair / 2], sizes_[pair ^ 1], addend);
-  }
-  [[nodiscard]] PS_FUNCTION Number times(int pair, Number factor) const {
-    return factor * sizes_[pair ^ 1] * shared_[pair / 2];
   }
 
  private:
@@ -69,14 +66,23 @@ class SeparateReciprocals {
   Number reciprocals_[pair_count];
 };
 
+/// These keep the values' signs, which spares two operations a pair. Two pairs share a division.
 PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<Lanes>& values) {
-  const SharedReciprocals<double> reciprocals(values);
+  // It changes no value that counts, and keeps the quotient finite for 0.
+  const Lanes nudge(1e-40);
   Pairs<Lanes> results;
   PS_UNROLL
-  for (int pair = 0; pair < pair_count; ++pair)
-    results.of[pair] = reciprocals.times(pair, numerators.of[pair]);
+  for (int pair = 0; pair < pair_count; pair += 2) {
+    const Lanes first = values.of[pair] + nudge;
+    const Lanes second = values.of[pair + 1] + nudge;
+    const Lanes shared = reciprocal(first * second);
+    results.of[pair] = numerators.of[pair] * second * shared;
+    results.of[pair + 1] = numerators.of[pair + 1] * first * shared;
+  }
   return results;
 }
+
+PS_FUNCTION Lanes weighted_ratio(Lanes weight, Lanes signed_ratio) { return weight * signed_ratio; }
 
 /// The divider is the bottleneck of Arm's smaller cores, and of Intel's with 512 bits.
 template <class Entry>

@@ -89,7 +89,7 @@ class Tile {
     if constexpr (vector_registers > 16) {
       return FacetViews<Slant<Lanes>, double, Bisectors<Lanes>, true>(normals_, bisectors);
     } else {
-      return StoredSlants<1>(normals_, bisectors, problem_.facet_count, terms);
+      return StoredSlants(normals_, bisectors, problem_.facet_count, terms);
     }
   }
 

@@ -66,9 +66,11 @@ PS_FUNCTION void store_estimates(const ProblemView& problem, const Fit& fit, con
 
   double values[count];
   PS_UNROLL
-  for (int index = 0; index < count; ++index) values[index] = brightness(pose, phase_function[index], sums[index]);
+  for (int index = 0; index < count; ++index)
+    values[index] = brightness(pose, phase_function[index], sums[index]);
   PS_UNROLL
-  for (int index = 0; index < count; ++index) fit.brightness[first + index * vendor::wave_width] = values[index];
+  for (int index = 0; index < count; ++index)
+    fit.brightness[first + index * vendor::wave_width] = values[index];
 }
 
 PS_FUNCTION void estimate_chunk_brightness(const KernelArguments& arguments, int block) {
@@ -79,7 +81,8 @@ PS_FUNCTION void estimate_chunk_brightness(const KernelArguments& arguments, int
   const RoughFacet* facets = share_rough_facets(problem, fit);
   const int begin = block % chunks * brightness_chunk;
   PS_UNROLL_BY(1)
-  for (int point = begin; point < lesser(begin + brightness_chunk, problem.point_count); point += estimated_at_once)
+  for (int point = begin; point < lesser(begin + brightness_chunk, problem.point_count);
+       point += estimated_at_once)
     store_estimates(problem, fit, facets, point);
 }
 

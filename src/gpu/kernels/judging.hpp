@@ -5,7 +5,8 @@
 //
 //   worse     It is rejected.
 //   unclear   It gets its exact brightness, as every trial does in other problems.
-//   better    Only the other curves get theirs. The Gram matrices are summed at once, with the separate curves'
+//   better    Only the other curves get theirs. The Gram matrices are summed at once, with the separate
+//   curves'
 //             estimated scales. They give the true scales and the exact χ².
 
 #include "fit/damping_step.hpp"
@@ -37,8 +38,9 @@ PS_FUNCTION void multiply_triangle(double* matrix, Triangle triangle, double fac
 PS_FUNCTION void rescale_curve(const ProblemView& problem, const Fit& fit, int deferred_index) {
   const Triangle triangle{problem.padded_column_count};
   const auto [first, last] = problem.deferred_curves[deferred_index];
-  const double excess = column_sums(problem, fit, deferred_index, first, last, problem.residual_column).plain *
-                        reciprocal(column_sums(problem, fit, deferred_index, first, last, 0).plain);
+  const double excess =
+      column_sums(problem, fit, deferred_index, first, last, problem.residual_column).plain *
+      reciprocal(column_sums(problem, fit, deferred_index, first, last, 0).plain);
   const double ratio = 1 + excess;
   Wave::sync();
   PS_UNROLL_BY(1)
@@ -88,7 +90,8 @@ PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double*
   if (stage == Stage::promising_equations) {
     trial_misfit = misfit_of_grams(problem, fit);
   } else if (stage != Stage::hopeless_trial && stage != Stage::singular_trial) {
-    trial_misfit = misfit<Wave>(problem, fit, stage == Stage::promising_brightness ? problem.separate_curve_count : 0);
+    trial_misfit =
+        misfit<Wave>(problem, fit, stage == Stage::promising_brightness ? problem.separate_curve_count : 0);
   }
   if (stage == Stage::trial_estimate && !screen_trial(problem, fit, trial_misfit)) return;
   if (stage == Stage::promising_brightness) {
@@ -100,7 +103,8 @@ PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double*
   const FitState state = judge_misfit<Wave>(problem, fit, stage, trial_misfit);
   // Here rather than in the solve, of which a GPU has room for far fewer at a time.
   if (state.stage == Stage::equations) {
-    weigh_closure_rows<Wave>(problem, fit, ClosureSum{problem, store_closure_terms<Wave>(problem, fit, scratch)});
+    weigh_closure_rows<Wave>(problem, fit,
+                             ClosureSum{problem, store_closure_terms<Wave>(problem, fit, scratch)});
   }
   Wave::sync();
   if (Wave::member() == 0) *fit.state = state;

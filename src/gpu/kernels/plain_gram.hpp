@@ -1,8 +1,8 @@
 #pragma once
 
 // A segment's Gram matrix without tensor cores. A round's rows pass through a small tile in turns, and each
-// thread sums a 4 × 4 block of the matrix. A tile for all the rows at once would leave room for too few waves on
-// a multiprocessor.
+// thread sums a 4 × 4 block of the matrix. A tile for all the rows at once would leave room for too few waves
+// on a multiprocessor.
 
 #include "gpu/kernels/block_sums.hpp"
 #include "gpu/kernels/plain_rows.hpp"
@@ -105,14 +105,16 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     const int wave_start = first + sharing.row_of(segment.wave * vendor::wave_width);
     const int point = wave_start + sharing.row_of(lane());
     Row<Number, capacity> row;
-    if (!vendor::has_scalar_loads() || wave_start < segment.end) builder.build(row, segment.point_or_padding(problem, point), sharing);
+    if (!vendor::has_scalar_loads() || wave_start < segment.end)
+      builder.build(row, segment.point_or_padding(problem, point), sharing);
     vendor::sync_block();
     tile.clear_padding();
 
     Gram<Number, capacity> gram(arguments, segment.gram, first == segment.begin);
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
-      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0) store_row(row, arguments, tile, point, point - turn);
+      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0)
+        store_row(row, arguments, tile, point, point - turn);
       vendor::sync_block();
       curves.treat(tile, turn);
       gram.add(tile, lesser(plain_tile.points, segment.end - turn));

@@ -29,8 +29,12 @@ static_assert(sizeof(WaitingRow<Paired>) * gram_threads == waiting_rows_size * s
 template <class Number, Capacity capacity>
 class RowBuilder {
  public:
-  PS_FUNCTION RowBuilder(const KernelArguments& arguments, const Fit& fit, const Tile<Number, plain_tile>& tile)
-      : arguments_(arguments), fit_(fit), tile_(tile), scale_(arguments.problem, fit),
+  PS_FUNCTION RowBuilder(const KernelArguments& arguments, const Fit& fit,
+                         const Tile<Number, plain_tile>& tile)
+      : arguments_(arguments),
+        fit_(fit),
+        tile_(tile),
+        scale_(arguments.problem, fit),
         areas_(share_areas<Number, gram_threads>(arguments.problem, fit, scale_.area_scale())) {}
 
   /// Where there is a shelf, every thread of the block must take part.
@@ -42,7 +46,8 @@ class RowBuilder {
       if (pass == 0) row.end = end_row(sums, sharing);
       const Number factor = Scale::row_factor(tile_.in_unit(0, waiting_row().factors.shape));
       PS_UNROLL
-      for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = Scale::entry(sums.shape[slot], factor);
+      for (int slot = 0; slot < shape_slot_count; ++slot)
+        row.shape[pass][slot] = Scale::entry(sums.shape[slot], factor);
       sharing.add_up(row.shape[pass]);
     }
   }
@@ -78,7 +83,9 @@ class RowBuilder {
     for (int facet = 0; facet < facets; facet += sharing.lanes(), basis += sharing.lanes()) {
       if (vendor::has_scalar_loads() ? facet == 0 : facet == shelf_end) {
         shelf_end = lesser(facet + arguments_.shelf_facets, facets);
-        basis = sharing.share() + shelve_basis<FactorOf<Number>>(arguments_, tile_.column(0) + waiting_rows_size, pass * facets + facet, shelf_end - facet);
+        basis =
+            sharing.share() + shelve_basis<FactorOf<Number>>(arguments_, tile_.column(0) + waiting_rows_size,
+                                                             pass * facets + facet, shelf_end - facet);
       }
       add_facet(sums, facet + sharing.share(), *basis);
     }
@@ -90,15 +97,17 @@ class RowBuilder {
     const Vector<Number> normal = facet_normal<Number>(arguments_, facet);
     const auto terms = differentiate_facet<capacity.lambert>(
         sums.gradients, Scale::normal_factors(normal, basis), {normal, start.bisectors},
-        Scale::boosted(areas_[facet], start.boost), lambert_of<Number, capacity.lambert>(arguments_, tile_.pose()));
+        Scale::boosted(areas_[facet], start.boost),
+        lambert_of<Number, capacity.lambert>(arguments_, tile_.pose()));
     add_shape_derivatives(sums.shape, fold(each_renormalised(terms)), basis);
   }
 
   [[nodiscard]] PS_FUNCTION RowEnd<double> end_row(const Sums& sums, Sharing sharing) const {
     const Vector<double> turning = torque<double>(sums.gradients, waiting_row().bisectors);
     // Y_0 is 1, so the first slot's sum is B.
-    double totals[] = {static_cast<double>(sums.shape[0]), static_cast<double>(sums.gradients.by_lambert) * Scale::factor_scale,
-                       turning.x, turning.y, turning.z};
+    double totals[] = {static_cast<double>(sums.shape[0]),
+                       static_cast<double>(sums.gradients.by_lambert) * Scale::factor_scale, turning.x,
+                       turning.y, turning.z};
     sharing.add_up(totals);
     const auto [brightness, by_lambert, x, y, z] = totals;
     return row_end(tile_.pose(), waiting_row().factors, {brightness, by_lambert, {x, y, z}});
@@ -117,7 +126,8 @@ PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArgumen
   Number* first_entry = tile.column(0) + place;
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
-    const auto offsets = run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
+    const auto offsets =
+        run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = row.shape[pass][slot];
   }

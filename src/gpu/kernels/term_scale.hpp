@@ -60,8 +60,8 @@ class TermScale<Paired> {
     float greatest = upper_half(2 / sum_range / pair_count);
     for (int index = lane(); index < areas_size(problem); index += Wave::width)
       greatest = fmaxf(greatest, fabsf(upper_half(fit.areas[index])));
-    sum_unit_ = Wave::greatest_over_members(with_upper_half(0, greatest)) * multiply_add(fit.pose->lambert, 2, 1) *
-                (2 * pair_count / int_range / factor_scale);
+    sum_unit_ = Wave::greatest_over_members(with_upper_half(0, greatest)) *
+                multiply_add(fit.pose->lambert, 2, 1) * (2 * pair_count / int_range / factor_scale);
   }
 
   [[nodiscard]] PS_FUNCTION double area_scale() const { return reciprocal(sum_unit_ * factor_scale); }

@@ -4,7 +4,9 @@
 
 namespace period_search::gpu {
 
-PS_FUNCTION int lane() { return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width); }
+PS_FUNCTION int lane() {
+  return static_cast<int>(static_cast<unsigned>(vendor::thread_index()) % vendor::wave_width);
+}
 
 /// For any value of a double's size. Every lane of the wave must take part.
 template <class Value>

@@ -10,8 +10,9 @@ namespace period_search::gpu {
 /// Down the triangle a panel has ever fewer rows and ever more columns to its left. The lanes that would idle
 /// take a share of those.
 template <class Number>
-PS_FUNCTION void eliminate_earlier_columns(Panel<WaveOf<Number>>& panel, const Number* matrix, Triangle triangle,
-                                           const Number* inverse_pivots, int first_column, int first_row) {
+PS_FUNCTION void eliminate_earlier_columns(Panel<WaveOf<Number>>& panel, const Number* matrix,
+                                           Triangle triangle, const Number* inverse_pivots, int first_column,
+                                           int first_row) {
   if (first_column == 0) return;
   const int rows = triangle.size - first_row;
   const int doublings = 4 * rows <= Wave::width ? 2 : 2 * rows <= Wave::width ? 1 : 0;
