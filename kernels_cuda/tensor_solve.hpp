@@ -6,7 +6,7 @@
 // pivots travel between lanes.
 
 #include "fit/damping_step.hpp"
-#include "gpu/kernels/wave_products.hpp"
+#include "gpu/kernels/wave_solve.hpp"
 #include "kernels_cuda/quads.hpp"
 
 namespace period_search::gpu {

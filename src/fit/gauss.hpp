@@ -137,7 +137,7 @@ PS_FUNCTION bool factorise(Entry* matrix, Triangle triangle, int unknowns, Entry
 /// Solves the factorised system. With -1 as the unknown of the right-hand side's row, every column of L·D
 /// times the solution is 0.
 template <class Team, class Entry>
-PS_FUNCTION void substitute_back(const Entry* matrix, Triangle triangle, int unknowns,
+PS_FUNCTION void substitute_back(Team /*team*/, const Entry* matrix, Triangle triangle, int unknowns,
                                  const Entry* inverse_pivots, Entry* solution) {
   using Real = typename Team::Real;
   constexpr int columns = lesser(Team::width, padding);
@@ -179,7 +179,7 @@ PS_FUNCTION void substitute_back(const Entry* matrix, Triangle triangle, int unk
 template <class Team, class Entry>
 PS_FUNCTION bool solve_equations(Entry* matrix, Triangle triangle, int unknowns, Entry* vectors) {
   if (!factorise<typename Team::ForPanels>(matrix, triangle, unknowns, vectors)) return false;
-  substitute_back<Team>(matrix, triangle, unknowns, vectors, vectors + triangle.size);
+  substitute_back(Team{}, matrix, triangle, unknowns, vectors, vectors + triangle.size);
   return true;
 }
 

@@ -8,7 +8,7 @@
 //   store(at, v, count)  The reverse of `load`. `count` is a multiple of `padding`.
 //   keep(v, count)       0 in the lanes from `count` on.
 //   sum(v)               Over the lanes, in a fixed order.
-//   sum_each(vs, sums)   The same for several values at once.
+//   sum_each(vs, sums)   The same for several values at once. Only a CPU needs it.
 //   member(), members    The threads, for scalar loops: a wave's lanes, or 0 and 1.
 //   sum_over_members(x)  Over those threads.
 //   greatest_over_members(x)  The same for sizes, good to 20 bits. Only the screen needs it.

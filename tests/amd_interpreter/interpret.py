@@ -31,12 +31,24 @@ def short_workunit(degree: int, free_lambert: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
+def long_curve_workunit() -> str:
+    """One curve that is long enough for estimates: the sample's points on four different days."""
+    lines = short_workunit(2, False).splitlines()
+    lines[5] = "2 rows"
+    lines[10] = "3 stop condition"
+    rows = [line.split() for line in lines[15:] if len(line.split()) == 8]
+    points = [" ".join([str(float(time) + day), *rest]) for day in range(4) for time, *rest in rows]
+    return "\n".join([*lines[:14], "1", f"{len(points)} 0", *points]) + "\n"
+
+
+LONG_CURVE = Case(long_curve_workunit(), COMMON_KERNELS | {"estimate_brightness"})
 PRODUCTION = Case(
     short_workunit(6, False), COMMON_KERNELS | {"accumulate_normal_equations", "propose_trials"}
 )
 WIDE = Case(
     short_workunit(10, True), COMMON_KERNELS | {"accumulate_wide_normal_equations", "propose_wide_trials"}
 )
+USUAL = [PRODUCTION, LONG_CURVE]
 
 
 def complaint(program: Path, stand_in: Path, case: Case, variant: str, target: str) -> str | None:
@@ -72,7 +84,7 @@ def main() -> int:
     parser.add_argument("stand_in", type=Path)
     parser.add_argument("program", type=Path)
     parser.add_argument("images", type=Path)
-    parser.add_argument("--wide", action="store_const", dest="case", const=WIDE, default=PRODUCTION)
+    parser.add_argument("--wide", action="store_const", dest="cases", const=[WIDE], default=USUAL)
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     images = sorted(options.images.glob("*.hsaco"))
@@ -81,7 +93,9 @@ def main() -> int:
 
     def passes(image: Path) -> bool:
         variant, target = image.stem.split(".")
-        wrong = complaint(options.program.resolve(), options.stand_in, options.case, variant, target)
+        program = options.program.resolve()
+        complaints = (complaint(program, options.stand_in, case, variant, target) for case in options.cases)
+        wrong = next(filter(None, complaints), None)
         print(f"{target} {variant}: {wrong or 'right'}\n", end="", flush=True)
         return not wrong
 

@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from interpret import PRODUCTION, complaint
+from interpret import USUAL, complaint
 
 
 class MachineCode(unittest.TestCase):
@@ -12,8 +12,9 @@ class MachineCode(unittest.TestCase):
         if f"{variant}.{target}.hsaco" not in os.environ["GPU_IMAGES"].split():
             self.skipTest(f"this build holds no code for {target}")
         program, stand_in = Path(os.environ["PERIOD_SEARCH"]), Path(os.environ["STAND_IN_FOLDER"])
-        if wrong := complaint(program, stand_in, PRODUCTION, variant, target):
-            self.fail(wrong)
+        for case in USUAL:
+            if wrong := complaint(program, stand_in, case, variant, target):
+                self.fail(wrong)
 
     def test_64_lanes_give_the_cpus_line(self):
         self.assert_right("fp64", "gfx906")

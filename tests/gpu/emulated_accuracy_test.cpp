@@ -102,7 +102,9 @@ TEST_P(Emulated, KeepsTheSpinColumnsPrecise) {
   EXPECT_LT(std::log2(mean_square) / 2, -47.5);
 }
 
-TEST_P(Emulated, KeepsItsEstimatesWithinTheMargin) {
+class Estimating : public Emulated {};
+
+TEST_P(Estimating, KeepsItsEstimatesWithinTheMargin) {
   const Problem problem(simulate_workunit("points=300,curves=1,degree=3"));
   const std::unique_ptr<Processor> processor = open_card();
   const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
@@ -126,7 +128,7 @@ TEST_P(Emulated, KeepsItsEstimatesWithinTheMargin) {
   EXPECT_GE(estimates, 15);
 }
 
-TEST_P(Emulated, LosesNothingByAWrongGuess) {
+TEST_P(Estimating, LosesNothingByAWrongGuess) {
   Workunit workunit = simulate_workunit("points=300,curves=1,degree=2,rows=2");
   workunit.settings.first_damping = 1e-5;
   workunit.settings.stop_condition = 14;
@@ -154,6 +156,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Build{"gfx1030", "fp64", {"fixed_period"}}, Build{"gfx1030", "paired", {"low_degree"}},
                     Build{"gfx906", "fp64", {"dense", "high_degree"}}, Build{"gfx906", "paired", {"mixed"}}),
     testing::PrintToStringParamName());
+
+INSTANTIATE_TEST_SUITE_P(Builds, Estimating,
+                         testing::Values(Build{"sm_90", "fp64", {}}, Build{"sm_90", "sliced", {}},
+                                         Build{"gfx906", "paired", {}}),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace period_search

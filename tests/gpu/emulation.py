@@ -24,6 +24,13 @@ IMAGES = [
 ]
 
 
+def one_long_curve(degree: int, rows: int) -> str:
+    """A workunit whose trials get estimates."""
+    lines = (DATA / "sparse.in").read_text().splitlines(keepends=True)
+    points = [line for line in lines[15:] if len(line.split()) == 8][:200]
+    return "".join([*lines[:4], f"{degree} {degree}\n{rows}\n", *lines[6:14], "1\n200 0\n", *points])
+
+
 def require_targets(*targets: str) -> None:
     if missing := set(targets) - {image.target for image in IMAGES}:
         raise unittest.SkipTest(f"this build holds no code for {', '.join(sorted(missing))}")

@@ -1,10 +1,11 @@
 """Prints what each architecture's kernels need at the production settings: `ninja kernel_resources`."""
 
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 
-from emulation import DATA, IMAGES, PROGRAM, Image, environment
+from emulation import IMAGES, PROGRAM, Image, environment, one_long_curve
 from machine_code import Kernel, read_image
 
 PRODUCTION_KERNELS = [
@@ -16,6 +17,10 @@ PRODUCTION_KERNELS = [
     "propose_trials",
 ]
 MACHINE_CODE = [image for image in IMAGES if image.path.suffix != ".ptx"]
+
+
+def production_kernels(image: Image) -> list[str]:
+    return [name for name in PRODUCTION_KERNELS if (image.variant, name) != ("tensor", "estimate_brightness")]
 
 
 @dataclass(frozen=True)
@@ -41,18 +46,21 @@ def launches_of(image: Image) -> dict[str, Launch]:
 @cache
 def observe_launches(image: Image) -> dict[str, Launch]:
     """What the real launch code asks of a stand-in for the image's card. The search is not waited for."""
-    command = [str(PROGRAM), "run", str(DATA / "sparse.in"), "--variant", image.variant]
     launches = {}
-    with subprocess.Popen(
-        command, env=environment(image.target, log=1), stderr=subprocess.PIPE, text=True
-    ) as program:
+    with tempfile.NamedTemporaryFile("w") as workunit:
+        print(one_long_curve(6, 6), end="", file=workunit, flush=True)
+        command = [str(PROGRAM), "run", workunit.name, "--variant", image.variant]
+        program = subprocess.Popen(
+            command, env=environment(image.target, log=1), stderr=subprocess.PIPE, text=True
+        )
         for line in program.stderr or []:
             if line.startswith("stand-in: launch "):
                 name, threads, shared_bytes = line.split()[2:]
                 launches[name] = Launch(int(threads), int(shared_bytes))
-            if launches.keys() >= set(PRODUCTION_KERNELS):
+            if launches.keys() >= set(production_kernels(image)):
                 break
         program.kill()
+        program.communicate()
     return launches
 
 
@@ -71,7 +79,8 @@ def main() -> None:
     print("| Target | Variant |", " | ".join(names), "|")
     print("|---" * (len(names) + 2) + "|")
     for image in MACHINE_CODE:
-        cells = [describe(kernels_of(image)[name], launches_of(image)[name]) for name in names]
+        launches = launches_of(image)
+        cells = [describe(kernels_of(image)[name], launches[name]) if name in launches else "" for name in names]
         print(f"| {image.target} | {image.variant} |", " | ".join(cells), "|", flush=True)
 
 

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from emulation import IMAGES, require_targets
-from kernel_resources import MACHINE_CODE, PRODUCTION_KERNELS, kernels_of, launches_of
+from kernel_resources import MACHINE_CODE, kernels_of, launches_of, production_kernels
 from machine_code import read_image
 
 PROBES = [Path(path) for path in os.environ["GPU_PROBES"].split(":") if path]
@@ -37,7 +37,7 @@ class Hazards(unittest.TestCase):
         """Without these waits, which clang 19 leaves out, a vector instruction may read a stale value."""
         require_targets("gfx1200", "gfx1201")
         for image in (image for image in MACHINE_CODE if image.target.startswith("gfx12")):
-            for name in PRODUCTION_KERNELS:
+            for name in production_kernels(image):
                 with self.subTest(image.path.name, kernel=name):
                     self.assertGreater(kernels_of(image)[name].count(r"\bs_wait_alu\b"), 0)
 
@@ -50,11 +50,11 @@ class Resources(unittest.TestCase):
                 kernels = kernels_of(image)
                 self.assertTrue(kernels["compute_brightness"].hot_loops)
                 self.assertTrue(kernels["accumulate_normal_equations"].hot_loops)
-                self.assertEqual([name for name in PRODUCTION_KERNELS if kernels[name].hot_spills()], [])
+                self.assertEqual([name for name in production_kernels(image) if kernels[name].hot_spills()], [])
 
     def test_every_launch_is_within_the_limits_of_its_card(self):
         for image in MACHINE_CODE:
-            for name in PRODUCTION_KERNELS:
+            for name in production_kernels(image):
                 with self.subTest(image.path.name, kernel=name):
                     kernel, launch = kernels_of(image)[name], launches_of(image)[name]
                     self.assertLessEqual(launch.threads, kernel.most_threads)

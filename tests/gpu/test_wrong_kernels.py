@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from emulation import DATA, environment, require_targets, run
+from emulation import DATA, environment, one_long_curve, require_targets, run
 
 SMALL = (DATA / "few_points.in").read_text().splitlines(keepends=True)
 
@@ -43,9 +43,8 @@ class EveryKernel(Folder):
             self.expect_caught(self.workunit(6, 6), fault, cause)
 
     def test_the_kernels_of_long_curves(self):
-        lines = (DATA / "sparse.in").read_text().splitlines(keepends=True)
-        points = [line for line in lines[15:] if len(line.split()) == 8][:200]
-        workunit = self.workunit(2, 2, ["1\n", "200 0\n", *points])
+        workunit = self.folder / "w.in"
+        workunit.write_text(one_long_curve(2, 2))
         self.expect_caught(workunit, "wrong_estimate", "an estimate is further")
         self.expect_caught(workunit, "wrong_promise", "normal matrix")
 

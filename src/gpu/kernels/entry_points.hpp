@@ -38,9 +38,11 @@ PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments argument
                   shared_scratch());
 }
 
+#ifndef PS_VARIANT_TENSOR
 PS_KERNEL(vendor::wave_width, 16) void estimate_brightness(const KernelArguments arguments) {
   estimate_chunk_brightness(arguments, block_of(arguments));
 }
+#endif
 
 PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments arguments) {
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));

@@ -4,7 +4,7 @@
 
 #include "fit/damping_step.hpp"
 #include "fit/paired.hpp"
-#include "gpu/kernels/wave_products.hpp"
+#include "gpu/kernels/wave_solve.hpp"
 
 namespace period_search::gpu {
 

@@ -53,27 +53,6 @@ struct WaveOf {
       greatest = fmaxf(greatest, vendor::shuffle(greatest, (member() % width) ^ distance));
     return with_upper_half(0, greatest);
   }
-
-  /// At each step a lane hands half of its values to a partner, which takes a third of the shuffles that
-  /// separate sums would.
-  PS_FUNCTION static void sum_each(const Number (&values)[padding], Number (&sums)[padding]) {
-    PS_UNROLL
-    for (int index = 0; index < padding; ++index) sums[index] = values[index];
-    constexpr int span = width / padding;
-    PS_UNROLL
-    for (int half = padding / 2; half > 0; half /= 2) {
-      const bool keeps_upper = (member() & (half * span)) != 0;
-      PS_UNROLL
-      for (int index = 0; index < half; ++index) {
-        const Number kept = select(keeps_upper, sums[index + half], sums[index]);
-        const Number handed = select(keeps_upper, sums[index], sums[index + half]);
-        sums[index] = kept + shuffle(handed, member() ^ (half * span));
-      }
-    }
-    const Number total = sum(sums[0], span);
-    PS_UNROLL
-    for (int index = 0; index < padding; ++index) sums[index] = shuffle(total, index * span);
-  }
 };
 
 using Wave = WaveOf<double>;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The bulk of fit/gauss.hpp's products, arranged for a wave.
+// Two of fit/gauss.hpp's loops, arranged so that a wave's lanes neither idle nor repeat each other.
 
 #include "fit/gauss.hpp"
 #include "gpu/kernels/wave.hpp"
@@ -36,6 +36,30 @@ PS_FUNCTION void eliminate_earlier_columns(Panel<WaveOf<Number>>& panel, const N
   PS_UNROLL_BY(1)
   for (int distance = span; distance < Wave::width; distance *= 2)
     panel.change([&](Number entry) { return entry + shuffle(entry, Wave::member() ^ distance); });
+}
+
+/// A lane takes a column, and adds each unknown's product as soon as that is found.
+template <class Number>
+PS_FUNCTION void substitute_back(WaveOf<Number> /*team*/, const Number* matrix, Triangle triangle,
+                                 int unknowns, const Number* inverse_pivots, Number* solution) {
+  for (int first = (unknowns - 1) & -Wave::width; first >= 0; first -= Wave::width) {
+    const int end = lesser(first + Wave::width, unknowns);
+    const int column = lesser(first + Wave::member(), end - 1);
+    const Number* entries = matrix + triangle.start(column);
+    const Number inverse_pivot = inverse_pivots[column];
+    Number rest = entries[unknowns];
+    PS_UNROLL_BY(4)
+    for (int row = unknowns - 1; row >= end; --row) rest = multiply_add(-entries[row], solution[row], rest);
+    PS_UNROLL_BY(4)
+    for (int row = end - 1; row >= first; --row) {
+      // Above the diagonal an entry means nothing, but by then the lane's own unknown has been found.
+      const Number entry = entries[row];
+      const Number value = shuffle(renormalised(rest) * inverse_pivot, row - first);
+      if (Wave::member() == 0) solution[row] = value;
+      rest = multiply_add(-entry, value, rest);
+    }
+    Wave::sync();
+  }
 }
 
 }  // namespace period_search::gpu
