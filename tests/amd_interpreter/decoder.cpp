@@ -101,6 +101,9 @@ Instruction decode_single(const std::string& text) {
     if (word.ends_with(',')) word.remove_suffix(1);
     if (const std::size_t colon = word.find(':'); colon < word.find('[')) {
       read_modifier(instruction, word.substr(0, colon), word.substr(colon + 1));
+    } else if (word == "clamp") {
+      require(mnemonic.starts_with("v_sub_") && mnemonic.contains("_u32"), "an unknown modifier");
+      instruction.modifiers.clamp = true;
     } else if (word != "offen") {  // It only says that the address is a register.
       instruction.operands.at(instruction.operand_count++) = read_operand(word);
     }

@@ -45,6 +45,7 @@ struct Modifiers {
   int neg_lo = 0;
   int neg_hi = 0;
   int bitop3 = 0;
+  bool clamp = false;
 };
 
 struct Wave;

@@ -21,8 +21,10 @@ Operation with_carries(Formula /*formula*/) {
     Mask carry_out = 0;
     wave.for_each_lane([&](int lane) {
       const u64 exact = Formula{}(a[lane], b[lane], carry_in >> lane & 1U);
-      results[lane] = static_cast<u32>(exact);
-      carry_out |= (exact >> 32U & 1U) << lane;
+      const Mask carry = exact >> 32U & 1U;
+      // Only a difference is ever clamped.
+      results[lane] = instruction.modifiers.clamp && carry != 0 ? 0 : static_cast<u32>(exact);
+      carry_out |= carry << lane;
     });
     wave.set_lanes(operands[0], results);
     if (carries_out) wave.set_mask(operands[1], carry_out);
