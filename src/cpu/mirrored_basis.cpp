@@ -68,6 +68,7 @@ CoupledBasis odd_orders(const std::vector<BasisFunction>& basis, const std::vect
       basis, odd_order_symmetries, odd_order_slots, static_cast<int>(couples.size()),
       [](const BasisFunction& function, int place) { return BasisFunction{place, function.values}; });
   std::vector<Twin> twins;
+  twins.reserve(slotted.columns.size());
   for (const int coefficient : slotted.columns) twins.push_back(twin_of(coefficient, basis, couples));
   return {couples, slotted, twins};
 }

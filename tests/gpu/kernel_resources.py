@@ -80,7 +80,9 @@ def main() -> None:
     print("|---" * (len(names) + 2) + "|")
     for image in MACHINE_CODE:
         launches = launches_of(image)
-        cells = [describe(kernels_of(image)[name], launches[name]) if name in launches else "" for name in names]
+        cells = [
+            describe(kernels_of(image)[name], launches[name]) if name in launches else "" for name in names
+        ]
         print(f"| {image.target} | {image.variant} |", " | ".join(cells), "|", flush=True)
 
 

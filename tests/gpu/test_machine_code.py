@@ -50,7 +50,9 @@ class Resources(unittest.TestCase):
                 kernels = kernels_of(image)
                 self.assertTrue(kernels["compute_brightness"].hot_loops)
                 self.assertTrue(kernels["accumulate_normal_equations"].hot_loops)
-                self.assertEqual([name for name in production_kernels(image) if kernels[name].hot_spills()], [])
+                self.assertEqual(
+                    [name for name in production_kernels(image) if kernels[name].hot_spills()], []
+                )
 
     def test_every_launch_is_within_the_limits_of_its_card(self):
         for image in MACHINE_CODE:

@@ -106,7 +106,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     const int point = wave_start + sharing.row_of(lane());
     Row<Number, capacity> row;
     if (!vendor::has_scalar_loads() || wave_start < segment.end)
-      builder.build(row, segment.point_or_padding(problem, point), sharing);
+      builder.build(row, lesser(point, segment.end - 1), sharing);
     vendor::sync_block();
     tile.clear_padding();
 

@@ -25,11 +25,6 @@ struct Segment {
   double* gram = nullptr;
   /// The waves take the first points in turn, so that a short segment does not load one scheduler alone.
   int wave = 0;
-
-  /// Past its end, a point of weight 0.
-  [[nodiscard]] PS_FUNCTION int point_or_padding(const ProblemView& problem, int point) const {
-    return point < end ? point : problem.point_count;
-  }
 };
 
 PS_FUNCTION Segment segment_of_block(const KernelArguments& arguments, int block) {
