@@ -126,7 +126,8 @@ std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis, cons
   return facets;
 }
 
-/// As many as leave room for two blocks on each card that has the variant as its default.
+/// As many as leave room for two blocks of a production task, on each card that has the variant as its
+/// default.
 int shelf_facets(const Device& device) {
   if (device.info().vendor == Vendor::amd || device.variant() == Variant::tensor) return 0;
   return device.variant() == Variant::sliced ? 36 : 20;

@@ -68,7 +68,7 @@ void add_scalar_sums(InstructionSet& set) {
   set.add("s_sub_u32", on_scalars([](bool& scc, u32 a, u32 b) { return narrowed<u32>(scc, i64{a} - b); }));
   set.add("s_addc_u32",
           on_scalars([](bool& scc, u32 a, u32 b) { return narrowed<u32>(scc, i64{a} + b + scc); }));
-  set.add("s_subb_u32",
+  set.add({"s_subb_u32", "s_sub_co_ci_u32"},
           on_scalars([](bool& scc, u32 a, u32 b) { return narrowed<u32>(scc, i64{a} - b - scc); }));
   set.add("s_add_nc_u64", on_scalars([](bool&, u64 a, u64 b) { return a + b; }));
   set.add("s_sub_nc_u64", on_scalars([](bool&, u64 a, u64 b) { return a - b; }));

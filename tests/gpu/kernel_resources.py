@@ -34,12 +34,12 @@ def kernels_of(image: Image) -> dict[str, Kernel]:
     return read_image(image.path)
 
 
-def kind_of(image: Image) -> tuple[str, int]:
-    return image.variant, kernels_of(image)["judge_trials"].wave_width
+def kind_of(image: Image) -> tuple[str, str, int]:
+    return image.path.suffix, image.variant, kernels_of(image)["judge_trials"].wave_width
 
 
 def launches_of(image: Image) -> dict[str, Launch]:
-    """Launches depend on the variant and the wave width alone, so one card speaks for its kind."""
+    """Launches depend on the vendor, variant and wave width alone, so one card speaks for its kind."""
     return observe_launches(next(other for other in MACHINE_CODE if kind_of(other) == kind_of(image)))
 
 
