@@ -30,7 +30,8 @@ std::vector<double> periods_to_refit(const Contest& contest) {
     const long long line = std::llround(1 / period / step);
     lines.insert({std::max(line - 1, 1LL), std::max(line, 1LL), line + 1});
   };
-  for (const ResultLine& minimum : contest.minima | std::views::take(refitted_minima)) {
+  const auto lowest = contest.minima | std::views::take(refitted_minima);
+  for (const ResultLine& minimum : lowest) {
     surround(minimum.period);
     // It may mimic the true period at twice its length, even where the range has missed that.
     if (minimum.chi_square <= contest.threshold) surround(minimum.period / 2);
