@@ -62,11 +62,15 @@ endfunction()
 # Adds the commands that make FOLDER/VARIANT.TARGET.{cubin,ptx,hsaco}, and lists those files.
 function(compile_images result folder)
   chosen_targets(targets)
+  # An RTX 40 runs an RTX 30's machine code, and every image adds to a task's virtual size.
+  if(sm_86 IN_LIST targets)
+    list(REMOVE_ITEM targets sm_89)
+  endif()
   set(images "")
   foreach(target ${targets})
     string(REPLACE compute_ sm_ card ${target})
     set(variants fp64 paired ${${card}_variant})
-    # So that it can be checked and timed on an H100. Every image adds to a task's virtual size.
+    # So that it can be checked and timed on an H100.
     if(card STREQUAL sm_90)
       list(APPEND variants sliced)
     endif()
