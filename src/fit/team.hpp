@@ -11,7 +11,7 @@
 //   sum_each(vs, sums)   The same for several values at once. Only a CPU needs it.
 //   member(), members    The threads, for scalar loops: a wave's lanes, or 0 and 1.
 //   sum_over_members(x)  Over those threads.
-//   greatest_over_members(x)  The same for sizes, good to 20 bits. Only the screen needs it.
+//   greatest_over_members(x)  The greatest of their sizes, good to 20 bits. A CPU leaves it to `Solo`.
 //   sync()               Lets each thread see what the others wrote.
 //   ForPanels            The team for the solve's panels: `padding` lanes or more, by `panel_columns`.
 //   ForPanels::Entry     What one of its lanes is in memory.

@@ -5,9 +5,8 @@
 //
 //   worse     It is rejected.
 //   unclear   It gets its exact brightness, as every trial does in other problems.
-//   better    Only the other curves get theirs. The Gram matrices are summed at once, with the separate
-//   curves'
-//             estimated scales. They give the true scales and the exact χ².
+//   better    Only the other curves get theirs. The Gram matrices are summed at once, with estimated scales
+//             for the separate curves. They give the true scales and the exact χ².
 
 #include "fit/damping_step.hpp"
 #include "fit/screen.hpp"
