@@ -11,14 +11,62 @@
 
 namespace period_search::gpu {
 
-class TensorElimination {
+/// As StoredEquations, for `compact_columns`.
+class TensorEquations {
  public:
-  PS_FUNCTION static bool solve(const ProblemView& problem, double damping, double* matrix, double* vectors) {
-    if (problem.padded_column_count != compact_columns)
-      return Elimination<Wave>::solve(problem, damping, matrix, vectors);
-    TensorElimination equations(matrix, problem.residual_column - (side - 1) * padding);
-    if (!equations.factorise<0>()) return false;
-    equations.substitute_back(vectors + compact_columns);
+  PS_FUNCTION TensorEquations(const ProblemView& problem, double* /*matrix*/)
+      : last_unknowns_(problem.residual_column - (side - 1) * padding) {}
+
+  PS_FUNCTION void load(const double* matrix) {
+    for_each_entry([&](double& entry, int place) { entry = matrix[place]; });
+  }
+  PS_FUNCTION void add(const double* matrix) {
+    for_each_entry([&](double& entry, int place) { entry += matrix[place]; });
+  }
+  PS_FUNCTION void store(double* matrix) {
+    for_each_entry([&](double entry, int place) { matrix[place] = entry; });
+  }
+
+  PS_FUNCTION void subtract_products(const double* vectors, int count, int partner, double factor) {
+    static_assert(products_a_sweep == quad_size);
+    const auto entry = [&](int vector, int block) {
+      return place_in_quad() < count ? vectors[vector * compact_columns + block * padding + quad()] : 0;
+    };
+    double by_row[side];
+    PS_UNROLL
+    for (int row = 0; row < side; ++row) by_row[row] = entry(place_in_quad(), row) * -factor;
+    PS_UNROLL
+    for (int column = 0; column < side; ++column) {
+      const double by_column = entry(place_in_quad() ^ partner, column);
+      PS_UNROLL
+      for (int row = column; row < side; ++row)
+        vendor::multiply_add_8x8x4(blocks_[row][column].of, by_row[row], by_column);
+    }
+    Wave::sync();
+  }
+
+  PS_FUNCTION void hold_size() {
+    PS_UNROLL
+    for (int row = 0; row < side; ++row) {
+      if (place_in_quad() == 0) blocks_[row][0].of[0] = row == 0 && quad() == 0 ? 1 : 0;
+    }
+  }
+
+  /// It also clears what lies above the diagonal, which could overflow in the solve.
+  PS_FUNCTION void multiply_diagonal(double factor) {
+    PS_UNROLL
+    for (int block = 0; block < side; ++block) {
+      PS_UNROLL
+      for (int entry = 0; entry < 2; ++entry) {
+        double& value = blocks_[block][block].of[entry];
+        value = quad() < column_of(entry) ? 0 : value * (quad() == column_of(entry) ? factor : 1);
+      }
+    }
+  }
+
+  PS_FUNCTION bool solve(double* vectors) {
+    if (!factorise<0>()) return false;
+    substitute_back(vectors + compact_columns);
     return true;
   }
 
@@ -32,19 +80,18 @@ class TensorElimination {
 
   PS_FUNCTION static int column_of(int entry) { return 2 * place_in_quad() + entry; }
 
-  PS_FUNCTION TensorElimination(const double* matrix, int last_unknowns) : last_unknowns_(last_unknowns) {
+  /// With its place in a Triangle.
+  template <class Action>
+  PS_FUNCTION void for_each_entry(Action action) {
     constexpr Triangle triangle{compact_columns};
     PS_UNROLL
     for (int column = 0; column < side; ++column) {
       const int first = column * padding;
       PS_UNROLL
       for (int entry = 0; entry < 2; ++entry) {
-        const double* own =
-            &matrix[triangle.start(first) + column_of(entry) * triangle.stride(first) + quad()];
+        const int top = triangle.start(first) + column_of(entry) * triangle.stride(first) + quad();
         PS_UNROLL
-        for (int row = column; row < side; ++row)
-          blocks_[row][column].of[entry] =
-              row > column || quad() >= column_of(entry) ? own[row * padding] : 0;
+        for (int row = column; row < side; ++row) action(blocks_[row][column].of[entry], top + row * padding);
       }
     }
   }
@@ -61,7 +108,7 @@ class TensorElimination {
       if (Panel == side - 1 && column == last_unknowns_) break;
       const int entry = column % 2;
       const double pivot = vendor::shuffle(diagonal.of[entry], column * quad_size + column / 2);
-      regular &= !is_zero(pivot);
+      regular &= pivot != 0;
       const bool holds_column = place_in_quad() == column / 2;
       const double inverse_pivot = reciprocal(pivot);
       if (holds_column) inverse_pivots.of[entry] = inverse_pivot;
@@ -129,6 +176,15 @@ class TensorElimination {
 
   Block blocks_[side][side];  ///< By row, and only the lower triangle.
   int last_unknowns_;         ///< In the last block.
+};
+
+struct TensorElimination {
+  PS_FUNCTION static bool solve(const ProblemView& problem, const Fit& fit, Stage stage, double* matrix,
+                                double* vectors) {
+    return problem.padded_column_count == compact_columns
+               ? Elimination<Wave, TensorEquations>::solve(problem, fit, stage, matrix, vectors)
+               : Elimination<Wave>::solve(problem, fit, stage, matrix, vectors);
+  }
 };
 
 }  // namespace period_search::gpu

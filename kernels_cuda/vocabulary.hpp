@@ -21,6 +21,7 @@ PS_FUNCTION void sync_wave() { __syncwarp(); }
 /// Every lane of the wave must take part.
 PS_FUNCTION double shuffle(double value, int lane) { return __shfl_sync(whole_wave, value, lane); }
 PS_FUNCTION float shuffle(float value, int lane) { return __shfl_sync(whole_wave, value, lane); }
+PS_FUNCTION bool in_all_lanes(bool holds) { return __all_sync(whole_wave, holds) != 0; }
 
 /// Says that no kernel writes to a table. Only AMD's compiler needs to be told.
 template <class Entry>
@@ -53,6 +54,13 @@ PS_FUNCTION double rough_reciprocal(double value) {
 PS_FUNCTION float rough_reciprocal(float value) {
   float result;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+}
+
+/// Good to two units in the last place.
+PS_FUNCTION float rough_inverse_root(float value) {
+  float result;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
   return result;
 }
 

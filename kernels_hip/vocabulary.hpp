@@ -58,6 +58,7 @@ PS_FUNCTION double shuffle(double value, int lane) {
   const auto words = __builtin_bit_cast(Words, value);
   return __builtin_bit_cast(double, Words{shuffle(words.low, lane), shuffle(words.high, lane)});
 }
+PS_FUNCTION bool in_all_lanes(bool holds) { return __builtin_amdgcn_ballot_w64(!holds) == 0; }
 
 /// The block's dynamic shared memory, aligned to 16 bytes.
 PS_FUNCTION void* shared_memory() {
@@ -79,6 +80,9 @@ PS_FUNCTION double rough_reciprocal(double value) { return __builtin_amdgcn_rcp(
 
 /// Good to one unit in the last place.
 PS_FUNCTION float rough_reciprocal(float value) { return __builtin_amdgcn_rcpf(value); }
+
+/// Good to two units in the last place.
+PS_FUNCTION float rough_inverse_root(float value) { return __builtin_amdgcn_rsqf(value); }
 
 /// Anything, for a value that no int holds.
 PS_FUNCTION int nearest_integer(float value) { return static_cast<int>(__builtin_rintf(value)); }

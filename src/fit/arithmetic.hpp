@@ -12,7 +12,6 @@
 
 namespace period_search {
 
-PS_FUNCTION bool is_zero(double value) { return value == 0; }
 PS_FUNCTION double magnitude(double value) { return fabs(value); }
 PS_FUNCTION double exponential(double value) { return exp(value); }
 PS_FUNCTION double select(bool condition, double if_true, double if_false) {

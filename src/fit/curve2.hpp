@@ -3,70 +3,13 @@
 // curve2: the normal equations. They are the Gram matrix of the Jacobian's rows, with the residual as one
 // more column. It is summed tile by tile, and the quotient rule of the relative curves is applied afterwards.
 
-#include "fit/gauss.hpp"
+#include "fit/stored_equations.hpp"
 
 namespace period_search {
 
 /// For a DeferredCurve: Σ sqrt(multiplicity)·row, followed by Σ row[0]·row.
 PS_FUNCTION double* curve_sums(const ProblemView& problem, const Fit& fit, int curve, int segment) {
   return &fit.curve_sums[2 * (curve + segment) * problem.padded_column_count];
-}
-
-template <bool Adds, int Count, int Spacing, class Piece>
-PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
-  Piece pieces[Count];
-  PS_UNROLL
-  for (int step = 0; step < Count; ++step) pieces[step] = from[step * Spacing];
-  PS_UNROLL
-  for (int step = 0; step < Count; ++step) {
-    if constexpr (Adds) {
-      const Piece earlier = to[step * Spacing];
-      PS_UNROLL
-      for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
-        pieces[step].of[index] += earlier.of[index];
-    }
-    to[step * Spacing] = pieces[step];
-  }
-}
-
-/// Copies a Triangle, or adds it to another.
-template <class Team, bool Adds>
-PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
-  constexpr int piece_size = Team::members == 1 ? padding : 2;
-  auto* target = reinterpret_cast<Run<double, piece_size>*>(to);
-  const auto* source = reinterpret_cast<const Run<double, piece_size>*>(from);
-  // A GPU waits long for memory, so it asks for all of a production matrix before it uses the first value.
-  constexpr int batch = Team::members == 1 ? 1 : Triangle{56}.entry_count() / piece_size;
-  const int count = triangle.entry_count() / piece_size;
-  const int batched = count / batch * batch;
-  PS_UNROLL_BY(1)
-  for (int first = Team::member(); first < batched; first += batch) {
-    transfer_pieces<Adds, batch / Team::members, Team::members>(target + first, source + first);
-  }
-  PS_UNROLL_BY(4)
-  for (int index = batched + Team::member(); index < count; index += Team::members) {
-    transfer_pieces<Adds, 1, 1>(target + index, source + index);
-  }
-  Team::sync();
-}
-
-/// Subtracts factor · vector[k] · vector[k ^ partner]ᵀ for each of `count` vectors.
-template <class Team>
-PS_FUNCTION void subtract_products(double* matrix, Triangle triangle, const double* vectors, int count,
-                                   int partner, double factor) {
-  using Real = typename Team::Real;
-  for (int first = 0; first < triangle.size; first += Panel<Team>::columns) {
-    for (int row = Panel<Team>::top_row(first); row < triangle.size; row += Team::width) {
-      Panel<Team> panel(matrix, triangle, first, row);
-      for (int vector = 0; vector < count; ++vector) {
-        panel.subtract(panel.load(&vectors[vector * triangle.size + row]) * Real(factor),
-                       &vectors[(vector ^ partner) * triangle.size + first]);
-      }
-      Team::sync();
-      panel.store();
-    }
-  }
-  Team::sync();
 }
 
 struct ColumnSums {
@@ -102,9 +45,9 @@ PS_FUNCTION void quotient_vectors(const ProblemView& problem, const Fit& fit, in
 }
 
 /// Applies it for one share of the deferred curves. Any segment's matrix will do, since all are added up.
-template <class Team>
-PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, int share, double* matrix,
-                                     double* vectors) {
+template <class Team, class Equations>
+PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, int share,
+                                     Equations& equations, double* vectors) {
   const Triangle triangle{problem.padded_column_count};
   constexpr int curves_a_sweep = products_a_sweep / 2;
   const int end = lesser((share + 1) * problem.deferred_share, problem.deferred_count);
@@ -114,28 +57,25 @@ PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit,
       quotient_vectors<Team>(problem, fit, first + curve, &vectors[2 * curve * triangle.size]);
     }
     Team::sync();
-    subtract_products<typename Team::ForPanels>(matrix, triangle, vectors, 2 * count, 1, 1);
+    equations.subtract_products(vectors, 2 * count, 1, 1);
   }
 }
 
-/// Builds the normal equations at the accepted trial. The matrix holds the first segment's sums.
-template <class Team>
-PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, double* matrix,
+/// Builds the normal equations at the accepted trial. They hold the first segment's sums.
+template <class Team, class Equations>
+PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, Equations& equations,
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
   PS_UNROLL_BY(6)
   for (int index = Team::member(); index < 3 * triangle.size; index += Team::members)
     vectors[index] = fit.closure_rows[index];
   Team::sync();
-  for (int segment = 1; segment < problem.segment_count; ++segment) {
-    transfer<Team, true>(matrix, &fit.grams[segment * triangle.entry_count()], triangle);
-  }
-  subtract_products<typename Team::ForPanels>(matrix, triangle, vectors, 3, 0, -1);
-  apply_quotient_rule<Team>(problem, fit, 0, matrix, vectors);
-  if (problem.size_held) {
-    for (int row = Team::member(); row < triangle.size; row += Team::members) matrix[row] = row == 0 ? 1 : 0;
-    Team::sync();
-  }
+  PS_UNROLL_BY(1)
+  for (int segment = 1; segment < problem.segment_count; ++segment)
+    equations.add(&fit.grams[segment * triangle.entry_count()]);
+  equations.subtract_products(vectors, 3, 0, -1);
+  apply_quotient_rule<Team>(problem, fit, 0, equations, vectors);
+  if (problem.size_held) equations.hold_size();
 }
 
 }  // namespace period_search

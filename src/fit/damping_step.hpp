@@ -34,30 +34,33 @@ PS_FUNCTION void start_fit(const ProblemView& problem, const Fit& fit, const dou
   prepare_trial<Team>(problem, fit, fit.trial, scratch);
 }
 
-/// A solver of the damped equations. It may use three `vectors`, and leaves the step in the second.
-template <class Team>
+/// Makes them (H + Λ·diag H)·δ = b.
+template <class Team, class Equations>
+PS_FUNCTION void fetch_damped_equations(const ProblemView& problem, const Fit& fit, Stage stage,
+                                        Equations& equations, double* vectors) {
+  const double stiffening = 1 + fit.state->damping;
+  // A rejected trial leaves the normal equations as they were, so they are kept.
+  equations.load(stage == Stage::equations ? fit.grams : fit.equations);
+  if (stage == Stage::equations) {
+    assemble_equations<Team>(problem, fit, equations, vectors);
+    equations.store(fit.equations);
+  }
+  equations.multiply_diagonal(stiffening);
+}
+
+/// A solver leaves the step δ in the second of the `vectors`, and returns false if the system is singular.
+template <class Team, class Equations = StoredEquations<Team>>
 struct Elimination {
-  PS_FUNCTION static bool solve(const ProblemView& problem, double /*damping*/, double* matrix,
+  PS_FUNCTION static bool solve(const ProblemView& problem, const Fit& fit, Stage stage, double* matrix,
                                 double* vectors) {
-    return solve_equations<Team>(matrix, Triangle{problem.padded_column_count}, problem.residual_column,
-                                 vectors);
+    Equations equations(problem, matrix);
+    fetch_damped_equations<Team>(problem, fit, stage, equations, vectors);
+    return equations.solve(vectors);
   }
 };
 
-/// Solves (H + Λ·diag H)·δ = b, and writes the parameters plus δ. Returns false if the system is singular.
-template <class Team, class Solver>
-PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* matrix, double* vectors,
-                           double* trial) {
-  const Triangle triangle{problem.padded_column_count};
-  const int unknowns = problem.residual_column;
-  const double stiffening = 1 + fit.state->damping;
-  for (int column = Team::member(); column < unknowns; column += Team::members) {
-    matrix[triangle.start(column) + column] *= stiffening;
-  }
-  Team::sync();
-
-  if (!Solver::solve(problem, fit.state->damping, matrix, vectors)) return false;
-  const double* step = vectors + triangle.size;
+template <class Team>
+PS_FUNCTION void take_step(const ProblemView& problem, const Fit& fit, const double* step, double* trial) {
   for (int index = Team::member(); index < problem.coefficient_count + global_count; index += Team::members) {
     const int global = index - problem.coefficient_count;
     const int column = global < 0 ? index : problem.global_column[global];
@@ -65,7 +68,6 @@ PS_FUNCTION bool take_step(const ProblemView& problem, const Fit& fit, double* m
     fit.trial[index] = trial[index];
   }
   Team::sync();
-  return true;
 }
 
 template <class Team, class Solver = Elimination<Team>>
@@ -77,20 +79,14 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   double* trial = &scratch[2 * triangle.size];
   double* matrix = &scratch[products_a_sweep * triangle.size];
 
-  // A rejected trial leaves the normal equations as they were, so they are kept.
-  transfer<Team, false>(matrix, stage == Stage::equations ? fit.grams : fit.equations, triangle);
-  if (stage == Stage::equations) {
-    assemble_equations<Team>(problem, fit, matrix, vectors);
-    transfer<Team, false>(fit.equations, matrix, triangle);
-  }
-
   Stage next = Stage::singular_trial;
-  if (take_step<Team, Solver>(problem, fit, matrix, vectors, trial)) {
+  if (Solver::solve(problem, fit, stage, matrix, vectors)) {
+    take_step<Team>(problem, fit, vectors + triangle.size, trial);
     const Vector<double> closure = prepare_trial<Team>(problem, fit, trial, matrix);
-    const bool has_chance = convexity_term(*fit.state, closure) < fit.state->chi_square;
-    next = !has_chance                        ? Stage::hopeless_trial
-           : problem.separate_curve_count > 0 ? Stage::trial_estimate
-                                              : Stage::trial_brightness;
+    const bool has_chance = improves(*fit.state, closure, 0);
+    next = !has_chance                ? Stage::hopeless_trial
+           : makes_estimates(problem) ? Stage::trial_estimate
+                                      : Stage::trial_brightness;
   }
   Team::sync();
   if (Team::member() == 0) fit.state->stage = next;
@@ -101,7 +97,7 @@ PS_FUNCTION bool weigh_trial(const ProblemView& problem, const Pose& pose, doubl
   const double convexity = convexity_term(state, pose.closure);
   const double chi_square = misfit + convexity;
   const bool first = state.stage == Stage::first_brightness;
-  const bool accepted = first || chi_square < state.chi_square;
+  const bool accepted = first || improves(state, pose.closure, misfit);
   if (accepted) {
     state.chi_square = chi_square;
     state.rms = sqrt((chi_square - convexity) / problem.observation_count);

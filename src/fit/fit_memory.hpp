@@ -11,7 +11,7 @@ enum class Stage : int {
   first_brightness = 1,  ///< At the start parameters.
   trial_estimate,
   trial_brightness,
-  promising_brightness,  ///< By its estimate. Only the curves that are not separate need their exact scale.
+  promising_brightness,  ///< By its estimate. The spared points get no exact one.
   promising_equations,   ///< They will give its exact χ².
   hopeless_trial,        ///< Its convexity term alone is too large, so the points need no work.
   equations,             ///< The trial was accepted, and the next one needs its derivatives.
@@ -52,7 +52,8 @@ struct FitState {
   double damping = 0;
   double old_rms = 0;
   double gain = 0;
-  Estimate estimate{};  ///< The latest that a GPU has made, for the host to check.
+  Estimate estimate{};            ///< The latest that a GPU has made, for the host to check.
+  double first_round_misfit = 0;  ///< A promising trial's exact one, if there are no separate curves.
   int iterations = 0;
   Stage stage = Stage::first_brightness;
   int wild_trials = 0;
@@ -166,10 +167,15 @@ PS_FUNCTION int judging_scratch_size(const ProblemView& problem) {
   return 3 * symmetry_count * problem.facet_count;
 }
 
-/// The same for the whole damping step: some vectors, and then the matrix or the areas.
+/// The same for a damping step that holds its matrix elsewhere: some vectors, and then the areas.
+PS_FUNCTION int trial_scratch_size(const ProblemView& problem) {
+  return products_a_sweep * problem.padded_column_count + area_scratch_size(problem);
+}
+
+/// The same with the matrix, which the areas replace.
 PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
-  return products_a_sweep * problem.padded_column_count +
-         greater(Triangle{problem.padded_column_count}.entry_count(), area_scratch_size(problem));
+  return trial_scratch_size(problem) +
+         greater(Triangle{problem.padded_column_count}.entry_count() - area_scratch_size(problem), 0);
 }
 
 }  // namespace period_search

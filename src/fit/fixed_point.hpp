@@ -18,6 +18,11 @@ PS_FUNCTION int nearest_integer(float value) { return static_cast<int>(std::lrin
 struct alignas(8) Fixed {
   int whole;
   float rest;
+
+  PS_FUNCTION explicit operator Paired() const {
+    const auto high = static_cast<float>(whole);
+    return {high, static_cast<float>(whole - nearest_integer(high)) + rest};
+  }
 };
 
 // These wrap around. Where AMD's compiler can prove a factor positive, it takes two instructions for its
@@ -72,6 +77,16 @@ PS_FUNCTION Fixed to_fixed(Paired value, float scale) {
   const float high = value.high * scale;
   const int whole = nearest_integer(high);
   return renormalised(Fixed{whole, fmaf(value.low, scale, high - static_cast<float>(whole))});
+}
+
+/// The value times 2 to that power, within a unit and without a turn in the scarce FP64 units. What would
+/// reach 2⁶¹, or is not finite, stays between that and 2⁶².
+PS_FUNCTION long long scaled_integer(double value, int exponent) {
+  constexpr int highest_bit = 61;
+  constexpr long long leading_one = 1LL << 52;
+  const auto bits = __builtin_bit_cast(long long, value);
+  const long long size = ((bits & (leading_one - 1)) | leading_one) << (highest_bit - 52);
+  return size >> greater(0, lesser(highest_bit - exponent - exponent_of(value), 63)) ^ bits >> 63;
 }
 
 inline constexpr int upper_word_bits = 32;

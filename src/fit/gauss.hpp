@@ -51,7 +51,6 @@ class Panel {
     for (Real& entry : entries_) entry = changed(entry);
   }
 
-  PS_FUNCTION void renormalise(int column) { entries_[column] = renormalised(entries_[column]); }
   PS_FUNCTION void store(int column) { Team::store(&corner_[column * stride_], entries_[column], rows_); }
   PS_FUNCTION void store() {
     PS_UNROLL
@@ -92,12 +91,11 @@ PS_FUNCTION bool finish_panel(Panel<Team>& panel, const Entry* diagonal_block, i
   if constexpr (!OnDiagonal) inverses = run_at<columns>(inverse_pivots);
   PS_UNROLL
   for (int column = 0; column < columns; ++column, diagonal_block += stride) {
-    panel.renormalise(column);
     if constexpr (OnDiagonal) {
       panel.store(column);
       Team::sync();
       const Entry pivot = diagonal_block[column];
-      if (is_zero(pivot) && column < unknowns_left) regular = false;
+      if (pivot == 0 && column < unknowns_left) regular = false;
       inverses.of[column] = reciprocal(pivot);
     }
     panel.subtract(panel.column(column) * typename Team::Real(inverses.of[column]), diagonal_block,
@@ -167,20 +165,12 @@ PS_FUNCTION void substitute_back(Team /*team*/, const Entry* matrix, Triangle tr
       for (int back = 1; back < step; ++back) {
         sum = multiply_add(entries.of[columns - back], values.of[columns - back], sum);
       }
-      values.of[column] = select(first + column < unknowns, -renormalised(sum) * inverses.of[column],
+      values.of[column] = select(first + column < unknowns, -sum * inverses.of[column],
                                  select(first + column == unknowns, Entry(-1.0), Entry{}));
     }
     if (Team::member() == 0) *reinterpret_cast<Run<Entry, columns>*>(solution + first) = values;
     Team::sync();
   }
-}
-
-/// Leaves the solution in the second of two `vectors`. Returns false if a pivot is exactly 0.
-template <class Team, class Entry>
-PS_FUNCTION bool solve_equations(Entry* matrix, Triangle triangle, int unknowns, Entry* vectors) {
-  if (!factorise<typename Team::ForPanels>(matrix, triangle, unknowns, vectors)) return false;
-  substitute_back(Team{}, matrix, triangle, unknowns, vectors, vectors + triangle.size);
-  return true;
 }
 
 }  // namespace period_search

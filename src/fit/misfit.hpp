@@ -13,6 +13,10 @@ PS_FUNCTION double convexity_term(const FitState& state, const Vector<double>& c
   return state.convexity_weight * state.convexity_weight * squared_length(closure);
 }
 
+PS_FUNCTION bool improves(const FitState& state, const Vector<double>& closure, double misfit) {
+  return misfit + convexity_term(state, closure) < state.chi_square;
+}
+
 template <class Team, int Steps, class Term>
 PS_FUNCTION void add_terms(typename Team::Real& sum, int first, int end, Term term) {
   PS_UNROLL

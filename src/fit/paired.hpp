@@ -24,23 +24,6 @@ struct alignas(8) Paired {
   }
 };
 
-/// The value times 2 to that power, without a turn in the scarce FP64 units. The result must be finite, and
-/// under 2⁻⁷⁴ it is 0.
-PS_FUNCTION Paired scaled_pair(double value, int exponent) {
-  constexpr unsigned cut_bits = 29;
-  constexpr unsigned half = 1U << (cut_bits - 1);
-  const auto bits = __builtin_bit_cast(unsigned long long, value);
-  const int scaled_exponent = exponent_of(value) + exponent;
-  if (scaled_exponent < -74) return {};
-  const float unit = negated_with(power_of_two<float>(scaled_exponent - 52),
-                                  __builtin_bit_cast(float, static_cast<unsigned>(bits >> 32U)));
-  const auto kept = static_cast<unsigned>(bits >> cut_bits) & 0x7fffffU;
-  const unsigned cut = static_cast<unsigned>(bits) & (2 * half - 1);
-  const unsigned carry = cut / half;
-  return {static_cast<float>(0x800000U + kept + carry) * (unit * power_of_two<float>(cut_bits)),
-          static_cast<float>(static_cast<int>(cut - 2 * half * carry)) * unit};
-}
-
 PS_FUNCTION Paired operator-(Paired a) { return {-a.high, -a.low}; }
 
 /// a + b - sum, exactly.
@@ -79,7 +62,6 @@ PS_FUNCTION Paired renormalised(Paired a) {
   return {sum, a.low - (sum - a.high)};
 }
 
-PS_FUNCTION bool is_zero(Paired a) { return a.high == 0; }
 PS_FUNCTION bool exceeds(Paired a, double threshold) { return a.high > static_cast<float>(threshold); }
 PS_FUNCTION unsigned sign_bit(Paired a) { return __builtin_bit_cast(unsigned, a.high) >> 31U; }
 
@@ -99,12 +81,15 @@ PS_FUNCTION Paired refine_reciprocal(Paired a, float rough) {
   return {rough, rough * fmaf(error, error, error)};
 }
 
-#ifdef PS_ON_GPU
-
-PS_FUNCTION Paired reciprocal(Paired a) {
-  const Paired size = renormalised(refine_reciprocal(a, vendor::rough_reciprocal(fabsf(a.high))));
-  return {negated_with(size.high, a.high), negated_with(size.low, a.high)};
+/// 1/√a, from a value that is good to a float's last places.
+PS_FUNCTION Paired refine_inverse_root(Paired a, float rough) {
+  const float root = a.high * rough;
+  const float root_low = fmaf(a.low, rough, fmaf(a.high, rough, -root));
+  const float error = fmaf(-root_low, rough, fmaf(-root, rough, 1));
+  return {rough, rough * error * fmaf(error, 0.375F, 0.5F)};
 }
+
+#ifdef PS_ON_GPU
 
 PS_FUNCTION Paired reciprocal_plus(Paired a, Paired addend) {
   return refine_reciprocal(a, vendor::rough_reciprocal(fabsf(a.high))) + addend;

@@ -60,12 +60,11 @@ PS_FUNCTION Outlook outlook_of(const Fit& fit, const Estimate& estimate) {
   const FitState& state = *fit.state;
   if (state.stage == Stage::first_brightness) return Outlook::better;
 
-  const double convexity = convexity_term(state, fit.pose->closure);
-  const auto improves = [&](double other) { return other * other + convexity < state.chi_square; };
-  if (!improves(length - margin)) return Outlook::worse;
+  const auto would_improve = [&](double other) { return improves(state, fit.pose->closure, other * other); };
+  if (!would_improve(length - margin)) return Outlook::worse;
   // A wrong guess here costs only time. Errors on large tasks are about this share of the margin.
   constexpr double usual_share = 1e-3;
-  return improves(length + usual_share * margin) ? Outlook::better : Outlook::unclear;
+  return would_improve(length + usual_share * margin) ? Outlook::better : Outlook::unclear;
 }
 
 /// No step follows it, so it has no use for a Gram matrix.

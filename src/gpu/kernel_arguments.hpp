@@ -73,7 +73,6 @@ inline constexpr int assured_shared_size = 48 * 1024 / 8;
 
 /// The points of one fit that a wave of compute_brightness or estimate_brightness takes.
 inline constexpr int brightness_chunk = 256;
-inline constexpr int estimated_at_once = 128;
 /// In doubles: a facet's areas and normal in single precision.
 inline constexpr int rough_facet_size = 6;
 

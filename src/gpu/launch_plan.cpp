@@ -25,7 +25,7 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const double step_cost = 5 * counts.step;
 
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
-  const bool screens = view.separate_curve_count > 0;
+  const bool screens = makes_estimates(view);
   const Step judge = make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points);
   round_ = {make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view),
                       points * counts.brightness),
@@ -40,9 +40,11 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
                                products_a_sweep * view.padded_column_count,
                                view.deferred_count * curve_cost));
   }
-  round_.push_back(arguments.step_scratch == 0
-                       ? make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost)
-                       : make_step("propose_wide_trials", 1, wave, 0, step_cost));
+  const bool solves_in_registers =
+      device.variant() == Variant::tensor && view.padded_column_count == compact_columns;
+  const int scratch_size = solves_in_registers ? trial_scratch_size(view) : step_scratch_size(view);
+  round_.push_back(arguments.step_scratch == 0 ? make_step("propose_trials", 1, wave, scratch_size, step_cost)
+                                               : make_step("propose_wide_trials", 1, wave, 0, step_cost));
   steps_to_assemble_ = 1 + round_size();
   if (!screens) return;
   round_.push_back(make_step("estimate_brightness", brightness_chunks(view), wave,

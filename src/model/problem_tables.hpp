@@ -47,8 +47,7 @@ struct ProblemTables {
     result.segment_starts = place(segments.starts);
     result.segment_count = static_cast<int>(segments.starts.size()) - 1;
     result.separate_curve_count = segments.separate_curve_count;
-    if (result.separate_curve_count > 0)
-      result.separate_point_count = segments.curves[result.separate_curve_count - 1].end;
+    result.spared_point_count = segments.spared_point_count;
     result.deferred_count = static_cast<int>(segments.deferred.size());
     result.deferred_share = result.deferred_count;
     result.mesh.normal = place_three(mesh.normal);

@@ -40,6 +40,9 @@ inline constexpr int most_facets = 144;
 /// In points.
 inline constexpr int longest_segment = 4096;
 
+/// Whether a back end first sums the facets in single precision.
+enum class Estimates : bool { none, made };
+
 struct Curve {
   int begin = 0;  ///< Its distinct points.
   int end = 0;
@@ -105,7 +108,9 @@ struct ProblemView {
   int long_curve_count = 0;  ///< Those worth spreading over lanes.
   /// The first curves, which share no segment. Their rows can be summed before their scale is known exactly.
   int separate_curve_count = 0;
-  int separate_point_count = 0;
+  /// The first points, whose rows will give a promising trial's exact brightness. They are those of the
+  /// separate curves, or without those a small task's first round of rows.
+  int spared_point_count = 0;
   int segment_count = 0;
   int facet_count = 0;  ///< In one octant.
   int padded_facet_count = 0;
@@ -128,5 +133,8 @@ struct ProblemView {
   double damping_factor = 0;
   StopRule stop;
 };
+
+/// On a GPU.
+PS_FUNCTION bool makes_estimates(const ProblemView& problem) { return problem.spared_point_count > 0; }
 
 }  // namespace period_search

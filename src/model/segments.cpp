@@ -19,6 +19,13 @@ int count_separate_curves(std::span<const Curve> curves) {
   return count > 0 && 2 * curves[count - 1].end >= points ? static_cast<int>(count) : 0;
 }
 
+/// Without separate curves, one block must find every curve's scale while it holds the first round of rows.
+int count_spared_points(std::span<const Curve> curves, int separate_count) {
+  if (separate_count > 0) return curves[separate_count - 1].end;
+  const int points = curves.back().end;
+  return points <= 4 * largest_tile && curves.size() <= 16 ? std::min(points, largest_tile) : 0;
+}
+
 /// Short segments keep a launch short and a GPU evenly loaded, but each costs a matrix in memory.
 void cut_evenly(std::vector<int>& starts, int end, int point_count) {
   const int points = end - starts.back();
@@ -57,6 +64,8 @@ Segments cut_into_segments(std::vector<Curve> curves, int tile_size, Estimates e
   const int separate = estimates == Estimates::made ? count_separate_curves(curves) : 0;
   Segments segments{
       .starts = {0}, .curves = std::move(curves), .deferred = {}, .separate_curve_count = separate};
+  if (estimates == Estimates::made)
+    segments.spared_point_count = count_spared_points(segments.curves, separate);
   for (const Curve& curve : std::span(segments.curves).first(separate))
     cut_evenly(segments.starts, curve.end, point_count);
   cut_evenly(segments.starts, point_count, point_count);

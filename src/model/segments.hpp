@@ -6,15 +6,13 @@
 
 namespace period_search {
 
-/// Whether a back end first sums the facets in single precision.
-enum class Estimates : bool { none, made };
-
 /// How a back end sums the normal equations: the storage behind that part of a ProblemView.
 struct Segments {
   std::vector<int> starts;  ///< The last is the end of the points.
   std::vector<Curve> curves;
   std::vector<DeferredCurve> deferred;
   int separate_curve_count = 0;
+  int spared_point_count = 0;
 };
 
 /// For one thread, which sums all the points in their order. Every relative curve is deferred.

@@ -126,16 +126,25 @@ TEST_F(Precision, AFixedMagnitudeHasTheSignOfItsRestWhereTheWholeIsZero) {
   EXPECT_EQ(magnitude(Fixed{-1, 0.25F}).whole, 1);
 }
 
-TEST_F(Precision, AScaledPairIsTheNearestOne) {
+TEST_F(Precision, AScaledIntegerIsWithinAUnit) {
   for (int count = 0; count < draws; ++count) {
-    const double scaled = count % 7 == 0 ? std::nextafter(1.0, 0.0) : std::ldexp(draw(), -(count % 50));
+    const double scaled = std::ldexp(draw(), 61 - count % 70);
     const int exponent = count % 1801 - 900;
-    const Paired found = scaled_pair(std::ldexp(scaled, -exponent), exponent);
-    ASSERT_NEAR(double(found), scaled, 0x1p-48 * std::abs(scaled));
-    ASSERT_LE(std::abs(found.low), 0x1p-24 * std::abs(found.high));
+    ASSERT_LE(
+        std::abs(scaled_integer(std::ldexp(scaled, -exponent), exponent) - static_cast<long double>(scaled)),
+        1);
   }
-  EXPECT_EQ(double(scaled_pair(0, 900)), 0);
-  EXPECT_EQ(double(scaled_pair(1, -900)), 0);
+  EXPECT_EQ(scaled_integer(0, 956), 0);
+  for (const double beyond : {0x1p61, 1e300, HUGE_VAL, not_a_number()})
+    EXPECT_EQ(scaled_integer(beyond, 0) >> 61, 1);
+}
+
+TEST_F(Precision, AnInverseRootKeeps44Bits) {
+  for (int count = 0; count < draws; ++count) {
+    const double square = std::ldexp(1 + std::abs(draw()), count % 60);
+    const float rough = std::nextafter(1 / std::sqrt(static_cast<float>(square)), 0.0F);
+    ASSERT_NEAR(double(refine_inverse_root(Paired(square), rough)) * std::sqrt(square), 1, bit_44);
+  }
 }
 
 TEST_F(Precision, SineAndCosineAreThoseOfTheRemainderAfterWholeTurns) {

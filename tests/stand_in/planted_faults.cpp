@@ -10,6 +10,10 @@ using gpu::KernelArguments;
 
 constexpr double slightly_more = 1 + 1e-6;
 
+bool has_new_trial(const Fit& fit) {
+  return fit.state->stage == Stage::trial_estimate || fit.state->stage == Stage::trial_brightness;
+}
+
 void spoil_start(const KernelArguments& arguments, int block) {
   arguments.fit(block).pose->phase_slope *= slightly_more;
 }
@@ -73,7 +77,7 @@ void spoil_quotient_rule(const KernelArguments& arguments, int block) {
 /// As a wrong solve would, it moves the pose too, so that the trial's χ² is true to its parameters.
 void spoil_step(const KernelArguments& arguments, int block) {
   const Fit fit = arguments.fit(block);
-  if (fit.state->stage != Stage::trial_brightness) return;
+  if (!has_new_trial(fit)) return;
   const int slope = arguments.problem.coefficient_count + phase_slope;
   fit.trial[slope] += 1e-6 * (fit.trial[slope] - fit.parameters[slope]);
   fit.pose->phase_slope = fit.trial[slope];
@@ -81,7 +85,7 @@ void spoil_step(const KernelArguments& arguments, int block) {
 
 void spoil_trial(const KernelArguments& arguments, int block) {
   const Fit fit = arguments.fit(block);
-  if (fit.state->stage == Stage::trial_brightness) fit.pose->phase_slope *= 1 + 1e-4;
+  if (has_new_trial(fit)) fit.pose->phase_slope *= 1 + 1e-4;
 }
 
 constexpr PlantedFault faults[] = {

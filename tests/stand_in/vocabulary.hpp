@@ -4,6 +4,7 @@
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the kernels call these functions unqualified.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -36,6 +37,10 @@ inline double shuffle(double value, int lane) {
   return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
 }
 inline float shuffle(float value, int lane) { return static_cast<float>(shuffle(double{value}, lane)); }
+inline bool in_all_lanes(bool holds) {
+  const stand_in::Offer* offers = stand_in::exchange({holds ? 1.0 : 0.0, 0, 0});
+  return std::all_of(offers, offers + wave_width, [](const stand_in::Offer& offer) { return offer[0] != 0; });
+}
 
 /// PTX's mma.sync.aligned.m16n8k4.row.col.f64.
 inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {
@@ -102,6 +107,11 @@ inline double rough_reciprocal(double value) {
 inline float rough_reciprocal(float value) {
   if (stand_in::running.faulty) return std::numeric_limits<float>::quiet_NaN();
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1 / value) & ~1U);
+}
+
+/// Up to two units wrong in the last place.
+inline float rough_inverse_root(float value) {
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1 / sqrtf(value)) & ~1U);
 }
 
 inline int nearest_integer(float value) { return static_cast<int>(lrintf(value)); }

@@ -46,21 +46,20 @@ void judge(const Workbench& bench, double trial_misfit) {
   if (state.stage == Stage::equations) store_closure_rows(bench);
 }
 
-/// Inlined, the solve would have to keep a sum in memory.
-struct Solver {
-  [[gnu::noinline]] static bool solve(const ProblemView& problem, double damping, double* matrix,
-                                      double* vectors) {
-    return Elimination<Team>::solve(problem, damping, matrix, vectors);
-  }
+struct Equations : StoredEquations<Team> {
+  using StoredEquations::StoredEquations;
+  /// Inlined, it would have to keep a sum in memory.
+  [[gnu::noinline]] bool solve(double* vectors) { return StoredEquations::solve(vectors); }
 };
 
 void propose(const Workbench& bench) {
   // All of a CPU's memory is as near as its scratch, so assembling in place spares a copy.
   if (bench.fit.state->stage == Stage::equations) {
-    assemble_equations<Team>(*bench.problem, bench.fit, bench.fit.equations, bench.scratch);
+    Equations equations(*bench.problem, bench.fit.equations);
+    assemble_equations<Team>(*bench.problem, bench.fit, equations, bench.scratch);
     bench.fit.state->stage = Stage::next_trial;
   }
-  propose_trial<Team, Solver>(*bench.problem, bench.fit, bench.scratch);
+  propose_trial<Team, Elimination<Team, Equations>>(*bench.problem, bench.fit, bench.scratch);
 }
 
 }  // namespace

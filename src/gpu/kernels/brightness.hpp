@@ -47,73 +47,106 @@ PS_FUNCTION Number lambert_of(const KernelArguments& arguments, const Pose& pose
                                       : Number(pose.lambert);
 }
 
+/// A point as a Surface sees it.
+template <class Number>
+struct ViewedPoint {
+  Sightlines<Number> sightlines;
+  double phase_function;
+};
+
+/// A fit's facets, for their exact brightness. gpu/kernels/estimate.hpp has the other Surface.
+template <class Real, Lambert lambert_use>
+struct ExactSurface {
+  using Number = Real;
+
+  const KernelArguments& arguments;
+  const Pose& pose;
+  const FacetAreas<Number>* areas;
+
+  [[nodiscard]] PS_FUNCTION ViewedPoint<Number> view(const Point<double>& point) const {
+    const PosedPoint<double> posed = pose_point(arguments.problem, pose, point);
+    return {convert<Number>(posed.sightlines), posed.phase.function};
+  }
+  [[nodiscard]] PS_FUNCTION Number lambert() const {
+    return lambert_of<Number, lambert_use>(arguments, pose);
+  }
+  [[nodiscard]] PS_FUNCTION const FacetAreas<Number>& areas_of(int facet) const { return areas[facet]; }
+  [[nodiscard]] PS_FUNCTION Aspect<Number> aspect(int facet, const Sightlines<Number>& sightlines) const {
+    const Vector<Number> normal = facet_normal<Number>(arguments, facet);
+    return {brightness_cosines(normal, sightlines.earth), brightness_cosines(normal, sightlines.sun)};
+  }
+};
+
 /// Each lane takes `Count` points, which share the loads of a facet.
-template <class Number, int Count, Lambert lambert_use>
-PS_FUNCTION void store_brightness(const KernelArguments& arguments, const Fit& fit,
-                                  const FacetAreas<Number>* areas, int first_point) {
+template <int Count, class Surface>
+PS_FUNCTION void store_brightness(const ProblemView& problem, const Fit& fit, const Surface& surface,
+                                  int first_point) {
+  using Number = typename Surface::Number;
   const int point = first_point + vendor::thread_index();
-  Sightlines<Number> sightlines[Count];
-  double phase_function[Count];
   Point<double> points[Count];
   PS_UNROLL
-  for (int index = 0; index < Count; ++index) {
-    points[index] = load_point<double>(arguments.problem.points, point + index * vendor::wave_width);
-  }
+  for (int index = 0; index < Count; ++index)
+    points[index] = load_point<double>(problem.points, point + index * vendor::wave_width);
+  ViewedPoint<Number> viewed[Count];
   PS_UNROLL
-  for (int index = 0; index < Count; ++index) {
-    const PosedPoint<double> posed = pose_point(arguments.problem, *fit.pose, points[index]);
-    sightlines[index] = convert<Number>(posed.sightlines);
-    phase_function[index] = posed.phase.function;
-  }
+  for (int index = 0; index < Count; ++index) viewed[index] = surface.view(points[index]);
 
-  const auto lambert = lambert_of<Number, lambert_use>(arguments, *fit.pose);
+  const Number lambert = surface.lambert();
   Pairs<Number> sums[Count] = {};
   PS_UNROLL_BY(1)
-  for (int facet = 0; facet < arguments.problem.facet_count; ++facet) {
-    const Vector<Number> normal = facet_normal<Number>(arguments, facet);
-    const FacetAreas<Number>& facet_areas = areas[facet];
+  for (int facet = 0; facet < problem.facet_count; ++facet) {
+    const FacetAreas<Number>& areas = surface.areas_of(facet);
     PS_UNROLL
-    for (int index = 0; index < Count; ++index) {
-      const auto& [earth, sun] = sightlines[index];
-      const Aspect<Number> aspect(brightness_cosines(normal, earth), brightness_cosines(normal, sun));
-      add_brightness(sums[index], aspect, facet_areas, lambert);
-    }
+    for (int index = 0; index < Count; ++index)
+      add_brightness(sums[index], surface.aspect(facet, viewed[index].sightlines), areas, lambert);
   }
 
   double values[Count];
   PS_UNROLL
   for (int index = 0; index < Count; ++index)
-    values[index] = brightness(*fit.pose, phase_function[index], sums[index]);
+    values[index] = brightness(*fit.pose, viewed[index].phase_function, sums[index]);
   PS_UNROLL
   for (int index = 0; index < Count; ++index)
     fit.brightness[point + index * vendor::wave_width] = values[index];
 }
 
+/// The points of a fit that one wave takes.
+struct Chunk {
+  Fit fit;
+  int point = 0;  ///< The next.
+  int end = 0;
+
+  PS_FUNCTION Chunk(const KernelArguments& arguments, int block)
+      : fit(arguments.fit(block / brightness_chunks(arguments.problem))),
+        point(block % brightness_chunks(arguments.problem) * brightness_chunk),
+        end(lesser(point + brightness_chunk, arguments.problem.point_count)) {}
+
+  /// Goes on for as long as there is work for `Count` points a lane.
+  template <int Count, class Surface>
+  PS_FUNCTION void store(const ProblemView& problem, const Surface& surface) {
+    PS_UNROLL_BY(1)
+    for (; point + (Count - 1) * vendor::wave_width < end; point += Count * vendor::wave_width)
+      store_brightness<Count>(problem, fit, surface, point);
+  }
+};
+
 template <class Number>
 PS_FUNCTION void compute_chunk_brightness(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
-  const int chunks = brightness_chunks(problem);
-  const Fit fit = arguments.fit(block / chunks);
+  Chunk chunk(arguments, block);
+  const Fit& fit = chunk.fit;
   const Stage stage = fit.state->stage;
-  int point = block % chunks * brightness_chunk;
-  const int end = lesser(point + brightness_chunk, problem.point_count);
-  if (stage == Stage::promising_brightness && end > problem.separate_point_count) {
-    point = greater(point, problem.separate_point_count & -vendor::wave_width);
+  if (stage == Stage::promising_brightness && chunk.end > problem.spared_point_count) {
+    chunk.point = greater(chunk.point, problem.spared_point_count & -vendor::wave_width);
   } else if (!needs_brightness(stage)) {
     return;
   }
   const FacetAreas<Number>* areas = share_areas<Number, vendor::wave_width, Signs::drop>(problem, fit);
   vendor::sync_wave();
 
-  if (problem.global_column[log_lambert] < 0) {
-    for (; point + vendor::wave_width < end; point += 2 * vendor::wave_width) {
-      store_brightness<Number, 2, Lambert::held>(arguments, fit, areas, point);
-    }
-  }
-  PS_UNROLL_BY(1)
-  for (; point < end; point += vendor::wave_width) {
-    store_brightness<Number, 1, Lambert::maybe_free>(arguments, fit, areas, point);
-  }
+  if (problem.global_column[log_lambert] < 0)
+    chunk.store<2>(problem, ExactSurface<Number, Lambert::held>{arguments, *fit.pose, areas});
+  chunk.store<1>(problem, ExactSurface<Number, Lambert::maybe_free>{arguments, *fit.pose, areas});
 }
 
 }  // namespace period_search::gpu

@@ -6,8 +6,8 @@
 // memory and the share of a fit that suit it, and no launch is longer than one stage.
 
 #include "gpu/kernels/estimate.hpp"
+#include "gpu/kernels/fixed_solve.hpp"
 #include "gpu/kernels/judging.hpp"
-#include "gpu/kernels/paired_solve.hpp"
 
 // A vendor that has a Gram kernel of its own for the variant includes it first.
 #ifndef PS_VARIANT_TENSOR
@@ -18,13 +18,19 @@ namespace period_search::gpu {
 
 #if defined(PS_VARIANT_PAIRED) || defined(PS_VARIANT_SLICED)
 using PointNumber = Paired;
-using Solver = PairedElimination;
+using Solver = FixedElimination;
 #elif defined(PS_VARIANT_TENSOR)
 using PointNumber = double;
 using Solver = TensorElimination;
 #else
 using PointNumber = double;
 using Solver = Elimination<Wave>;
+#endif
+
+#ifdef PS_VARIANT_TENSOR
+inline constexpr Estimates estimates = Estimates::none;
+#else
+inline constexpr Estimates estimates = Estimates::made;
 #endif
 
 PS_FUNCTION int block_of(const KernelArguments& arguments) {
@@ -49,7 +55,7 @@ PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments 
 }
 
 PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
-  judge_trial(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  judge_trial<estimates>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
 PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {
@@ -65,8 +71,9 @@ PS_KERNEL(vendor::wave_width, 16) void apply_quotient_rules(const KernelArgument
   const Fit fit = arguments.fit(block_of(arguments) / further_shares(problem));
   if (fit.state->stage != Stage::equations) return;
   const int share = 1 + block_of(arguments) % further_shares(problem);
-  double* matrix = &fit.grams[share * Triangle{problem.padded_column_count}.entry_count()];
-  apply_quotient_rule<Wave>(problem, fit, share, matrix, shared_scratch());
+  StoredEquations<Wave> equations(problem,
+                                  &fit.grams[share * Triangle{problem.padded_column_count}.entry_count()]);
+  apply_quotient_rule<Wave>(problem, fit, share, equations, shared_scratch());
 }
 
 PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {

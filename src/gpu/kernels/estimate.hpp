@@ -3,8 +3,7 @@
 // The brightness in single precision, for fit/screen.hpp. Only the rotation angle and the phase function stay
 // in doubles: a whole pose in them would take a GeForce longer than the facets do.
 
-#include "fit/curve1.hpp"
-#include "gpu/kernel_arguments.hpp"
+#include "gpu/kernels/brightness.hpp"
 
 namespace period_search::gpu {
 
@@ -31,59 +30,36 @@ PS_FUNCTION const RoughFacet* share_rough_facets(const ProblemView& problem, con
   return facets;
 }
 
-PS_FUNCTION Sightlines<float> rough_sightlines(const ProblemView& problem, const Pose& pose,
-                                               const Point<double>& point) {
-  const SineCosine<float> rotation =
-      sine_cosine_within_turn(static_cast<float>(within_turn(rotation_angle(problem, pose, point.time))));
-  return {into_body_frame(pose, rotation, convert<float>(point.earth)),
-          into_body_frame(pose, rotation, convert<float>(point.sun))};
-}
+/// As ExactSurface.
+struct RoughSurface {
+  using Number = float;
 
-/// A lane's points share the loads of a facet.
-PS_FUNCTION void store_estimates(const ProblemView& problem, const Fit& fit, const RoughFacet* facets,
-                                 int first_point) {
-  constexpr int count = estimated_at_once / vendor::wave_width;
-  const Pose& pose = *fit.pose;
-  const int first = first_point + vendor::thread_index();
-  Sightlines<float> sightlines[count];
-  double phase_function[count];
-  PS_UNROLL
-  for (int index = 0; index < count; ++index) {
-    const Point<double> point = load_point<double>(problem.points, first + index * vendor::wave_width);
-    sightlines[index] = rough_sightlines(problem, pose, point);
-    phase_function[index] = phase_at(pose, point.phase_angle).function;
+  const ProblemView& problem;
+  const Pose& pose;
+  const RoughFacet* facets;
+
+  [[nodiscard]] PS_FUNCTION ViewedPoint<float> view(const Point<double>& point) const {
+    const SineCosine<float> rotation =
+        sine_cosine_within_turn(static_cast<float>(within_turn(rotation_angle(problem, pose, point.time))));
+    return {{into_body_frame(pose, rotation, convert<float>(point.earth)),
+             into_body_frame(pose, rotation, convert<float>(point.sun))},
+            phase_at(pose, point.phase_angle).function};
   }
-
-  const auto lambert = static_cast<float>(pose.lambert);
-  Pairs<float> sums[count] = {};
-  PS_UNROLL_BY(1)
-  for (int index = 0; index < problem.facet_count; ++index) {
-    const RoughFacet facet = facets[index];
-    PS_UNROLL
-    for (int point = 0; point < count; ++point)
-      add_brightness(sums[point], Aspect<float>(facet.normal, sightlines[point]), facet.areas, lambert);
+  [[nodiscard]] PS_FUNCTION float lambert() const { return static_cast<float>(pose.lambert); }
+  [[nodiscard]] PS_FUNCTION FacetAreas<float> areas_of(int facet) const { return facets[facet].areas; }
+  [[nodiscard]] PS_FUNCTION Aspect<float> aspect(int facet, const Sightlines<float>& sightlines) const {
+    return {RoughFacet(facets[facet]).normal, sightlines};
   }
-
-  double values[count];
-  PS_UNROLL
-  for (int index = 0; index < count; ++index)
-    values[index] = brightness(pose, phase_function[index], sums[index]);
-  PS_UNROLL
-  for (int index = 0; index < count; ++index)
-    fit.brightness[first + index * vendor::wave_width] = values[index];
-}
+};
 
 PS_FUNCTION void estimate_chunk_brightness(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
-  const int chunks = brightness_chunks(problem);
-  const Fit fit = arguments.fit(block / chunks);
-  if (fit.state->stage != Stage::trial_estimate) return;
-  const RoughFacet* facets = share_rough_facets(problem, fit);
-  const int begin = block % chunks * brightness_chunk;
-  PS_UNROLL_BY(1)
-  for (int point = begin; point < lesser(begin + brightness_chunk, problem.point_count);
-       point += estimated_at_once)
-    store_estimates(problem, fit, facets, point);
+  Chunk chunk(arguments, block);
+  if (chunk.fit.state->stage != Stage::trial_estimate) return;
+  const RoughSurface surface{problem, *chunk.fit.pose, share_rough_facets(problem, chunk.fit)};
+  chunk.store<4>(problem, surface);
+  chunk.store<2>(problem, surface);
+  chunk.store<1>(problem, surface);
 }
 
 }  // namespace period_search::gpu

@@ -1,12 +1,12 @@
 #pragma once
 
-// What follows each pass over a fit's points. Where there are separate curves, a trial goes one of three ways
-// after its estimate:
+// What follows each pass over a fit's points. A trial with an estimate goes one of three ways:
 //
 //   worse     It is rejected.
-//   unclear   It gets its exact brightness, as every trial does in other problems.
-//   better    Only the other curves get theirs. The Gram matrices are summed at once, with estimated scales
-//             for the separate curves. They give the true scales and the exact χ².
+//   unclear   It gets its exact brightness, as every trial does in problems without estimates.
+//   better    The spared points get none. The rows are built at once, with estimated scales, and give the
+//             true scales and the exact χ²: separate curves' from their Gram matrices, and a small task's in
+//             gpu/kernels/first_round.hpp.
 
 #include "fit/damping_step.hpp"
 #include "fit/screen.hpp"
@@ -82,22 +82,28 @@ PS_FUNCTION bool screen_trial(const ProblemView& problem, const Fit& fit, double
   return outlook == Outlook::worse;
 }
 
+/// Returns whether the trial has its misfit, and otherwise moves it on.
+PS_FUNCTION bool follow_estimate(const ProblemView& problem, const Fit& fit, Stage stage,
+                                 double& trial_misfit) {
+  const bool separate = problem.separate_curve_count > 0;
+  if (stage == Stage::trial_estimate) return screen_trial(problem, fit, trial_misfit);
+  if (stage == Stage::promising_equations)
+    trial_misfit = separate ? misfit_of_grams(problem, fit) : fit.state->first_round_misfit;
+  if (stage != Stage::promising_brightness) return true;
+  Wave::sync();
+  if (Wave::member() == 0) fit.state->stage = Stage::promising_equations;
+  return false;
+}
+
+template <Estimates estimates>
 PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
   const Stage stage = fit.state->stage;
   if (stage == Stage::equations || stage == Stage::next_trial || stage == Stage::finished) return;
+  const bool needs_scales = stage == Stage::promising_brightness && problem.separate_curve_count > 0;
   double trial_misfit = 0;
-  if (stage == Stage::promising_equations) {
-    trial_misfit = misfit_of_grams(problem, fit);
-  } else if (stage != Stage::hopeless_trial && stage != Stage::singular_trial) {
-    trial_misfit =
-        misfit<Wave>(problem, fit, stage == Stage::promising_brightness ? problem.separate_curve_count : 0);
-  }
-  if (stage == Stage::trial_estimate && !screen_trial(problem, fit, trial_misfit)) return;
-  if (stage == Stage::promising_brightness) {
-    Wave::sync();
-    if (Wave::member() == 0) fit.state->stage = Stage::promising_equations;
-    return;
-  }
+  if (needs_brightness(stage) || stage == Stage::trial_estimate || needs_scales)
+    trial_misfit = misfit<Wave>(problem, fit, needs_scales ? problem.separate_curve_count : 0);
+  if (estimates == Estimates::made && !follow_estimate(problem, fit, stage, trial_misfit)) return;
 
   const FitState state = judge_misfit<Wave>(problem, fit, stage, trial_misfit);
   // Here rather than in the solve, of which a GPU has room for far fewer at a time.

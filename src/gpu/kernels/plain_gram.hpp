@@ -5,7 +5,7 @@
 // on a multiprocessor.
 
 #include "gpu/kernels/block_sums.hpp"
-#include "gpu/kernels/plain_rows.hpp"
+#include "gpu/kernels/first_round.hpp"
 #include "gpu/kernels/relative_curves.hpp"
 
 namespace period_search::gpu {
@@ -94,7 +94,9 @@ template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
   const Segment segment = segment_of_block(arguments, block);
-  if (!needs_gram(segment.fit.state->stage)) return;
+  const Stage stage = segment.fit.state->stage;
+  if (!needs_gram(stage)) return;
+  const bool weighs = stage == Stage::promising_equations && problem.separate_curve_count == 0;
   const Tile<Number, plain_tile> tile(arguments, *segment.fit.pose);
   const RowBuilder<Number, capacity> builder(arguments, segment.fit, tile);
   RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
@@ -107,6 +109,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     Row<Number, capacity> row;
     if (!vendor::has_scalar_loads() || wave_start < segment.end)
       builder.build(row, lesser(point, segment.end - 1), sharing);
+    if (weighs && first == 0 && !weigh_first_round(arguments, segment.fit, tile, row, point)) return;
     vendor::sync_block();
     tile.clear_padding();
 

@@ -12,7 +12,7 @@ class Sharing {
   PS_FUNCTION Sharing(const ProblemView& problem, int rows) {
     // The facets are a square number, so four divide them if two do.
     if (vendor::has_scalar_loads() || problem.facet_count % 4 != 0) return;
-    doublings_ = 4 * rows <= gram_threads ? 2 : 2 * rows <= gram_threads ? 1 : 0;
+    doublings_ = doublings_to_share(rows, gram_threads);
   }
 
   [[nodiscard]] PS_FUNCTION int lanes() const { return 1 << doublings_; }

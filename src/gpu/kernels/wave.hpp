@@ -14,47 +14,49 @@ PS_FUNCTION Value shuffle(Value value, int lane) {
   return __builtin_bit_cast(Value, vendor::shuffle(__builtin_bit_cast(double, value), lane));
 }
 
-/// A block of one wave, as a Team. It holds one fit, so its lanes never diverge.
-template <class Number>
-struct WaveOf {
-  using Entry = Number;
-  using Real = Number;
+/// Where there are few rows, two or four threads share each. This many doublings leave the fewest idle.
+PS_FUNCTION int doublings_to_share(int rows, int threads) {
+  return 4 * rows <= threads ? 2 : 2 * rows <= threads ? 1 : 0;
+}
+
+/// A wave as a Team. It holds one fit, so its lanes never diverge.
+struct Wave {
+  using Entry = double;
+  using Real = double;
   static constexpr int width = vendor::wave_width;
   static constexpr int members = width;
   static constexpr int loads_at_once = 12;
-  using ForPanels = WaveOf;
+  using ForPanels = Wave;
   static constexpr int panel_columns = padding;
 
-  PS_FUNCTION static int member() { return vendor::thread_index(); }
+  PS_FUNCTION static int member() { return lane(); }
   PS_FUNCTION static void sync() { vendor::sync_wave(); }
 
-  PS_FUNCTION static Number load(const Number* at, int count) { return at[lesser(member(), count - 1)]; }
-  PS_FUNCTION static void store(Number* at, Number value, int count) {
+  PS_FUNCTION static double load(const double* at, int count) { return at[lesser(member(), count - 1)]; }
+  PS_FUNCTION static void store(double* at, double value, int count) {
     if (member() < count) at[member()] = value;
   }
-  PS_FUNCTION static Number keep(Number value, int count) {
-    return select(member() < count, value, Number{});
-  }
+  PS_FUNCTION static double keep(double value, int count) { return select(member() < count, value, 0); }
 
   /// Over the lanes whose numbers differ only in the bits below `span`.
-  PS_FUNCTION static Number sum(Number value, int span = width) {
+  PS_FUNCTION static double sum(double value, int span = width) {
     PS_UNROLL
     for (int distance = span / 2; distance > 0; distance /= 2) {
-      value = value + shuffle(value, (member() % width) ^ distance);
+      value = value + shuffle(value, member() ^ distance);
     }
     return value;
   }
-  PS_FUNCTION static Number sum_over_members(Number value) { return sum(value); }
+  PS_FUNCTION static double sum_over_members(double value) { return sum(value); }
 
-  PS_FUNCTION static double greatest_over_members(double size) {
-    float greatest = upper_half(size);
+  PS_FUNCTION static float greatest(float value) {
     PS_UNROLL
     for (int distance = width / 2; distance > 0; distance /= 2)
-      greatest = fmaxf(greatest, vendor::shuffle(greatest, (member() % width) ^ distance));
-    return with_upper_half(0, greatest);
+      value = fmaxf(value, vendor::shuffle(value, member() ^ distance));
+    return value;
+  }
+  PS_FUNCTION static double greatest_over_members(double size) {
+    return with_upper_half(0, greatest(upper_half(size)));
   }
 };
-
-using Wave = WaveOf<double>;
 
 }  // namespace period_search::gpu
