@@ -14,6 +14,9 @@ namespace period_search::gpu {
 /// As StoredEquations, for `compact_columns`.
 class TensorEquations {
  public:
+  /// The last of them lies where the matrix would.
+  static constexpr int products_a_sweep = quad_size;
+
   PS_FUNCTION TensorEquations(const ProblemView& problem, double* /*matrix*/)
       : last_unknowns_(problem.residual_column - (side - 1) * padding) {}
 
@@ -28,7 +31,6 @@ class TensorEquations {
   }
 
   PS_FUNCTION void subtract_products(const double* vectors, int count, int partner, double factor) {
-    static_assert(products_a_sweep == quad_size);
     const auto entry = [&](int vector, int block) {
       return place_in_quad() < count ? vectors[vector * compact_columns + block * padding + quad()] : 0;
     };
@@ -38,9 +40,7 @@ class TensorEquations {
     PS_UNROLL
     for (int column = 0; column < side; ++column) {
       const double by_column = entry(place_in_quad() ^ partner, column);
-      PS_UNROLL
-      for (int row = column; row < side; ++row)
-        vendor::multiply_add_8x8x4(blocks_[row][column].of, by_row[row], by_column);
+      add_to_column(column, [&](int row) { return by_row[row]; }, by_column);
     }
     Wave::sync();
   }
@@ -96,6 +96,24 @@ class TensorEquations {
     }
   }
 
+  /// Adds `left_of(row)` times the right operand to each of a column's blocks. Two of them take an H100 no
+  /// longer than one.
+  template <class Left>
+  PS_FUNCTION void add_to_column(int column, Left left_of, double right) {
+    const int first_pair = column + (side - column) % 2;
+    if (first_pair > column) vendor::multiply_add_8x8x4(blocks_[column][column].of, left_of(column), right);
+    PS_UNROLL
+    for (int row = 1; row < side; row += 2) {
+      if (row < first_pair) continue;
+      Block& upper = blocks_[row][column];
+      Block& lower = blocks_[row + 1][column];
+      double sums[] = {upper.of[0], upper.of[1], lower.of[0], lower.of[1]};
+      vendor::multiply_add_16x8x4(sums, left_of(row), left_of(row + 1), right);
+      upper = {{sums[0], sums[1]}};
+      lower = {{sums[2], sums[3]}};
+    }
+  }
+
   /// Makes a column of blocks that of L·D, and returns false if a pivot is exactly 0. The same steps take an
   /// identity to L⁻ᵀ, and that over the pivots replaces the diagonal block.
   template <int Panel>
@@ -115,9 +133,7 @@ class TensorEquations {
       if (column == padding - 1) break;
 
       const double factor = holds_column && quad() > column ? -diagonal.of[entry] * inverse_pivot : 0;
-      PS_UNROLL
-      for (int row = Panel; row < side; ++row)
-        vendor::multiply_add_8x8x4(blocks_[row][Panel].of, blocks_[row][Panel].of[entry], factor);
+      add_to_column(Panel, [&](int row) { return blocks_[row][Panel].of[entry]; }, factor);
       vendor::multiply_add_8x8x4(inverse.of, inverse.of[entry], factor);
     }
     // The right-hand side's row has no pivot. Its column of L⁻ᵀ is the last block of the solution, negated.
@@ -138,9 +154,7 @@ class TensorEquations {
       PS_UNROLL
       for (int entry = 0; entry < 2; ++entry) {
         const double factor = -blocks_[column][Panel].of[entry] * inverse_pivots.of[entry];
-        PS_UNROLL
-        for (int row = column; row < side; ++row)
-          vendor::multiply_add_8x8x4(blocks_[row][column].of, blocks_[row][Panel].of[entry], factor);
+        add_to_column(column, [&](int row) { return blocks_[row][Panel].of[entry]; }, factor);
       }
     }
     if constexpr (Panel + 1 < side) return factorise<Panel + 1>() && regular;

@@ -43,6 +43,25 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
+/// From global to shared memory. From sm_80 on it takes no registers, so any number can be under way.
+template <class Piece>
+PS_FUNCTION void start_copy(Piece* to, const Piece* from) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+               :
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from), "n"(sizeof(Piece))
+               : "memory");
+#else
+  *to = *from;
+#endif
+}
+/// The thread's own.
+PS_FUNCTION void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /// Good to 18 bits at least. A zero gives infinity.
 PS_FUNCTION double rough_reciprocal(double value) {
   double result;

@@ -66,6 +66,13 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
+/// From global to shared memory.
+template <class Piece>
+PS_FUNCTION void start_copy(Piece* to, const Piece* from) {
+  *to = *from;
+}
+PS_FUNCTION void await_copies() {}
+
 /// Stops the scheduler from interleaving the work on either side, for which it would spill registers.
 PS_FUNCTION void keep_order() { __builtin_amdgcn_sched_barrier(0); }
 

@@ -38,7 +38,7 @@ Worker::Worker(const Problem& problem, const Fitter& fitter)
       segments_(one_segment(problem_.tables().points.curves)),
       view_(problem_.tables().view(segments_, [](const auto& array) { return array.data(); })),
       basis_(mirrored_basis(problem_.tables())),
-      layout_(fit_layout(view_, Estimates::made)),
+      layout_(fit_layout(view_, Grams::before_judgement)),
       first_parameters_(problem.start_parameters(0, 0)),
       record_{.state = {}, .parameters = first_parameters_},
       workspace_(layout_.workspace_size),

@@ -93,7 +93,7 @@ PS_FUNCTION AreaTotals total_areas(const ProblemView& problem, const double* den
         closure,
         Vector<Real>{Team::load(mesh.normal.x + facet, count), Team::load(mesh.normal.y + facet, count),
                      Team::load(mesh.normal.z + facet, count)},
-        excess);
+        butterfly(excess));
   }
   return {Team::sum(total), {Team::sum(closure.x), Team::sum(closure.y), Team::sum(closure.z)}};
 }

@@ -49,7 +49,7 @@ template <class Team, class Equations>
 PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, int share,
                                      Equations& equations, double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  constexpr int curves_a_sweep = products_a_sweep / 2;
+  constexpr int curves_a_sweep = Equations::products_a_sweep / 2;
   const int end = lesser((share + 1) * problem.deferred_share, problem.deferred_count);
   for (int first = share * problem.deferred_share; first < end; first += curves_a_sweep) {
     const int count = lesser(curves_a_sweep, end - first);
@@ -66,9 +66,11 @@ template <class Team, class Equations>
 PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, Equations& equations,
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  PS_UNROLL_BY(6)
-  for (int index = Team::member(); index < 3 * triangle.size; index += Team::members)
-    vectors[index] = fit.closure_rows[index];
+  for (int column = 2 * Team::member(); column < triangle.size; column += 2 * Team::members) {
+    using Piece = Run<double, 2>;
+    transfer_pieces<false, 3>(reinterpret_cast<Piece*>(vectors + column),
+                              reinterpret_cast<const Piece*>(fit.closure_rows + column), triangle.size / 2);
+  }
   Team::sync();
   PS_UNROLL_BY(1)
   for (int segment = 1; segment < problem.segment_count; ++segment)

@@ -77,7 +77,7 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   const Triangle triangle{problem.padded_column_count};
   double* vectors = scratch;
   double* trial = &scratch[2 * triangle.size];
-  double* matrix = &scratch[products_a_sweep * triangle.size];
+  double* matrix = &scratch[step_vectors * triangle.size];
 
   Stage next = Stage::singular_trial;
   if (Solver::solve(problem, fit, stage, matrix, vectors)) {

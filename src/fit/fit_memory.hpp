@@ -152,8 +152,8 @@ struct FitLayout {
   }
 };
 
-/// The vectors that one sweep over the normal equations adds the products of.
-inline constexpr int products_a_sweep = 4;
+/// The vectors beside the matrix in a damping step. With four, an RTX card would hold five steps, not six.
+inline constexpr int step_vectors = 3;
 
 PS_FUNCTION int areas_size(const ProblemView& problem) { return symmetry_count * problem.padded_facet_count; }
 
@@ -169,7 +169,7 @@ PS_FUNCTION int judging_scratch_size(const ProblemView& problem) {
 
 /// The same for a damping step that holds its matrix elsewhere: some vectors, and then the areas.
 PS_FUNCTION int trial_scratch_size(const ProblemView& problem) {
-  return products_a_sweep * problem.padded_column_count + area_scratch_size(problem);
+  return step_vectors * problem.padded_column_count + area_scratch_size(problem);
 }
 
 /// The same with the matrix, which the areas replace.

@@ -7,7 +7,7 @@
 
 namespace period_search {
 
-FitLayout fit_layout(const ProblemView& problem, Estimates estimates) {
+FitLayout fit_layout(const ProblemView& problem, Grams grams) {
   const int parameter_count = problem.coefficient_count + global_count;
   int size = 0;
   const auto take = [&size](int count) {
@@ -23,7 +23,7 @@ FitLayout fit_layout(const ProblemView& problem, Estimates estimates) {
           .curve_scales = take(problem.curve_count),
           .curve_sums =
               take(2 * (problem.deferred_count + problem.segment_count - 1) * problem.padded_column_count),
-          .equations = take(estimates == Estimates::made ? matrix_size : 0),
+          .equations = take(grams == Grams::before_judgement ? matrix_size : 0),
           .grams = take(problem.segment_count * matrix_size),
           .workspace_size = size};
 }

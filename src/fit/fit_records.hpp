@@ -12,13 +12,14 @@
 #include "fit/fit_memory.hpp"
 #include "formats/errors.hpp"
 #include "model/problem.hpp"
-#include "model/segments.hpp"
 #include "model/start_poles.hpp"
 
 namespace period_search {
 
-/// With estimates, a Gram matrix may be summed for a trial that is then rejected.
-[[nodiscard]] FitLayout fit_layout(const ProblemView& problem, Estimates estimates);
+/// When a trial's Gram matrices are written. Before its judgement, the normal equations must lie apart.
+enum class Grams : bool { once_accepted, before_judgement };
+
+[[nodiscard]] FitLayout fit_layout(const ProblemView& problem, Grams grams);
 
 /// `record` is the place of the fit's parameters, which gets those of the task, if it has any.
 [[nodiscard]] inline FitStart fit_start(const Problem& problem, const FitTask& task, double* record) {

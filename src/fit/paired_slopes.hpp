@@ -31,6 +31,12 @@ PS_FUNCTION Fixed term_product(Paired a, Paired b) {
   return {whole, product_beyond(a, b, static_cast<float>(whole))};
 }
 
+PS_FUNCTION BothSigns<Fixed> both_sums_of_products(Paired a, Paired b, Paired c, Paired d) {
+  const Fixed first = term_product(a, b);
+  const Fixed second = term_product(c, d);
+  return {first + second, first - second};
+}
+
 /// For a product from 0 to 2²³.
 PS_FUNCTION Paired one_plus_product(Paired a, Paired b) {
   const float high = fmaf(a.high, b.high, 1);

@@ -36,7 +36,7 @@ PS_FUNCTION Bisectors<Number> convert(const Bisectors<Source>& bisectors) {
   return {convert<Number>(bisectors.inner), convert<Number>(bisectors.outer)};
 }
 
-// Float pairs have cheaper ways to these five, in fit/paired_slopes.hpp.
+// Float pairs have cheaper ways to these six, in fit/paired_slopes.hpp.
 
 template <class Number>
 PS_FUNCTION Pairs<Number> outer_cosines(const Vector<Number>& normal, const Vector<Number>& bisector) {
@@ -58,11 +58,17 @@ template <class Number>
 PS_FUNCTION Number one_plus_product(Number a, Number b) {
   return multiply_add(a, b, Number(1.0));
 }
-
-/// |weight|·t. The CPU's `quotients` leave t with σ's sign, which the weight has too.
+/// a·b ± c·d
 template <class Number>
-PS_FUNCTION auto weighted_ratio(Number weight, Number ratio) {
-  return term_product(magnitude(weight), ratio);
+PS_FUNCTION BothSigns<Number> both_sums_of_products(Number a, Number b, Number c, Number d) {
+  return add_both_signs(c, d, a * b);
+}
+
+/// What t is multiplied by: the weight's size. The CPU's `quotients` leave t with σ's sign, as the weight
+/// has.
+template <class Number>
+PS_FUNCTION Number weight_for_ratio(Number weight) {
+  return magnitude(weight);
 }
 
 /// How an octant facet's pairs stand to the bisectors.
@@ -87,37 +93,54 @@ struct Gradients {
 
 enum class Lambert : bool { held, maybe_free };
 
+/// The factors of a pair's term and of its slopes.
+template <class Number>
+struct PairFactors {
+  Number area;    ///< It has the sign of the side that faces the observer.
+  Number weight;  ///< The area times 1 + c·|σ|.
+  Number seeliger;
+  Number by_sum;  ///< To go with the area.
+  Number ratio;
+};
+
+template <Lambert lambert_use, class Number, class Areas>
+PS_FUNCTION PairFactors<Number> factors_of_pair(Number& by_lambert, const Slant<Number>& slant,
+                                                const Areas& areas, int pair, Number lambert) {
+  const Number size = magnitude(slant.sum.of[pair]);
+  const Number ratio = slant.ratio.of[pair];
+  const Number openness = one_less_square(ratio);
+  const Number seeliger = openness * size;
+  // An unlit pair gets 0, which silences it only because the rest is finite.
+  const Number area =
+      only_if(exceeds(seeliger, slope_excess * least_cosine), facing_area(areas, pair, slant.sum.of[pair]));
+  const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size)
+                                                             : multiply_add(lambert, size, Number(1.0));
+  if constexpr (lambert_use == Lambert::maybe_free)
+    by_lambert = multiply_add(magnitude(area), seeliger * size, by_lambert);
+  return {area, area * lambert_factor, seeliger, twice_less(lambert_factor, openness), ratio};
+}
+
 /// Adds an octant facet to the gradients, and returns its terms of B, negated where the back is seen. Once
 /// they are folded, ∂B/∂g_j is the sum over the octant of Y_j times the term of Y_j's symmetry.
 template <Lambert lambert_use, class Number, class Areas>
 PS_FUNCTION auto differentiate_facet(Gradients<Number>& gradients, const Vector<FactorOf<Number>>& normal,
                                      const Slant<Number>& slant, const Areas& areas, Number lambert) {
-  using Terms = Pairs<decltype(term_product(lambert, lambert))>;
-  Terms terms;
-  Terms by_sum;
-  Terms by_difference;
+  using Term = decltype(term_product(lambert, lambert));
+  Pairs<Term> terms;
+  BothSigns<Term> by_sum[2];
+  BothSigns<Term> by_difference[2];
   PS_UNROLL
-  for (int pair = 0; pair < pair_count; ++pair) {
-    const Number size = magnitude(slant.sum.of[pair]);
-    const Number ratio = slant.ratio.of[pair];
-    const Number openness = one_less_square(ratio);
-    const Number seeliger = openness * size;
-    // It has the sign of the side that faces the observer. An unlit pair gets 0, which silences it only
-    // because the rest is finite.
-    const Number area =
-        only_if(exceeds(seeliger, slope_excess * least_cosine), facing_area(areas, pair, slant.sum.of[pair]));
-    const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size)
-                                                               : multiply_add(lambert, size, Number(1.0));
-    const Number weight = area * lambert_factor;
-    terms.of[pair] = term_product(weight, seeliger);
-    by_sum.of[pair] = term_product(area, twice_less(lambert_factor, openness));
-    by_difference.of[pair] = weighted_ratio(weight, ratio);
-    if constexpr (lambert_use == Lambert::maybe_free) {
-      gradients.by_lambert = multiply_add(magnitude(area), seeliger * size, gradients.by_lambert);
-    }
+  for (int pair = 0; pair < pair_count; pair += 2) {
+    const auto one = factors_of_pair<lambert_use>(gradients.by_lambert, slant, areas, pair, lambert);
+    terms.of[pair] = term_product(one.weight, one.seeliger);
+    const auto other = factors_of_pair<lambert_use>(gradients.by_lambert, slant, areas, pair + 1, lambert);
+    terms.of[pair + 1] = term_product(other.weight, other.seeliger);
+    by_sum[pair / 2] = both_sums_of_products(one.area, one.by_sum, other.area, other.by_sum);
+    by_difference[pair / 2] = both_sums_of_products(weight_for_ratio(one.weight), one.ratio,
+                                                    weight_for_ratio(other.weight), other.ratio);
   }
-  add_weighted_normals(gradients.by_inner, normal, by_sum);
-  add_weighted_normals(gradients.by_outer, normal, by_difference);
+  add_weighted_normals(gradients.by_inner, normal, butterfly(by_sum[0], by_sum[1]));
+  add_weighted_normals(gradients.by_outer, normal, butterfly(by_difference[0], by_difference[1]));
   return terms;
 }
 

@@ -4,20 +4,20 @@
 
 namespace period_search {
 
-template <bool Adds, int Count, int Spacing, class Piece>
-PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
+template <bool Adds, int Count, class Piece>
+PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from, int spacing) {
   Piece pieces[Count];
   PS_UNROLL
-  for (int step = 0; step < Count; ++step) pieces[step] = from[step * Spacing];
+  for (int step = 0; step < Count; ++step) pieces[step] = from[step * spacing];
   PS_UNROLL
   for (int step = 0; step < Count; ++step) {
     if constexpr (Adds) {
-      const Piece earlier = to[step * Spacing];
+      const Piece earlier = to[step * spacing];
       PS_UNROLL
       for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
         pieces[step].of[index] += earlier.of[index];
     }
-    to[step * Spacing] = pieces[step];
+    to[step * spacing] = pieces[step];
   }
 }
 
@@ -33,11 +33,11 @@ PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
   const int batched = count / batch * batch;
   PS_UNROLL_BY(1)
   for (int first = Team::member(); first < batched; first += batch) {
-    transfer_pieces<Adds, batch / Team::members, Team::members>(target + first, source + first);
+    transfer_pieces<Adds, batch / Team::members>(target + first, source + first, Team::members);
   }
   PS_UNROLL_BY(4)
   for (int index = batched + Team::member(); index < count; index += Team::members) {
-    transfer_pieces<Adds, 1, 1>(target + index, source + index);
+    transfer_pieces<Adds, 1>(target + index, source + index, 1);
   }
   Team::sync();
 }
@@ -46,6 +46,9 @@ PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
 template <class Team>
 class StoredEquations {
  public:
+  /// The most that `subtract_products` is given. A CPU assembles in place, and so has room for more.
+  static constexpr int products_a_sweep = Team::members == 1 ? 4 : step_vectors;
+
   PS_FUNCTION StoredEquations(const ProblemView& problem, double* matrix)
       : matrix_(matrix), triangle_{problem.padded_column_count}, unknowns_(problem.residual_column) {}
 

@@ -56,15 +56,23 @@ struct Folded {
   Number of[symmetry_count];
 };
 
+template <class Number>
+struct BothSigns {
+  Number plus, minus;
+};
+
+/// The second half of the butterfly.
+template <class Number>
+PS_FUNCTION Pairs<Number> butterfly(const BothSigns<Number>& upper, const BothSigns<Number>& lower) {
+  return {{upper.plus + lower.plus, upper.minus + lower.minus, upper.plus - lower.plus,
+           upper.minus - lower.minus}};
+}
+
 /// The Walsh-Hadamard butterfly. It takes values by pair to sums by symmetry, and back again.
 template <class Number>
 PS_FUNCTION Pairs<Number> butterfly(const Pairs<Number>& values) {
-  const Number upper_sum = values.of[0] + values.of[1];
-  const Number upper_difference = values.of[0] - values.of[1];
-  const Number lower_sum = values.of[2] + values.of[3];
-  const Number lower_difference = values.of[2] - values.of[3];
-  return {{upper_sum + lower_sum, upper_difference + lower_difference, upper_sum - lower_sum,
-           upper_difference - lower_difference}};
+  return butterfly<Number>({values.of[0] + values.of[1], values.of[0] - values.of[1]},
+                           {values.of[2] + values.of[3], values.of[2] - values.of[3]});
 }
 
 /// From each pair's front plus its back, and its front minus its back. The front is the one with n_z > 0.
@@ -88,11 +96,6 @@ inline constexpr int x_symmetry = 5;
 inline constexpr int y_symmetry = 6;
 inline constexpr int z_symmetry = 4;
 
-template <class Number>
-struct BothSigns {
-  Number plus, minus;
-};
-
 /// c ± a·b
 template <class Number>
 PS_FUNCTION BothSigns<Number> add_both_signs(Number a, Number b, Number c) {
@@ -110,11 +113,10 @@ PS_FUNCTION Pairs<Number> cosines(const Vector<Number>& normal, const Vector<Num
   return {{upper.plus, upper.minus, lower.plus, lower.minus}};
 }
 
-/// Adds Σ weight·n over the fronts of the four pairs.
+/// Adds Σ weight·n over the fronts of the four pairs, given the weights' butterfly.
 template <class Sum, class Factor, class Weight>
 PS_FUNCTION void add_weighted_normals(Vector<Sum>& sum, const Vector<Factor>& normal,
-                                      const Pairs<Weight>& weights) {
-  const Pairs<Weight> sums = butterfly(weights);
+                                      const Pairs<Weight>& sums) {
   sum.x = multiply_add(normal.x, Factor(sums.of[x_symmetry % pair_count]), sum.x);
   sum.y = multiply_add(normal.y, Factor(sums.of[y_symmetry % pair_count]), sum.y);
   sum.z = multiply_add(normal.z, Factor(sums.of[z_symmetry % pair_count]), sum.z);

@@ -133,20 +133,26 @@ int shelf_facets(const Device& device) {
   return device.variant() == Variant::sliced ? 36 : 20;
 }
 
+/// Where doubles are nearly as fast as floats, estimates can cost more in launches than they save.
+Estimates estimates_of(Variant variant) {
+  if (uses_float_pairs(variant)) return Estimates::also_small_tasks;
+  return variant == Variant::tensor ? Estimates::none : Estimates::with_long_curves;
+}
+
 KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Variant variant,
                         TableBlock& block) {
   const ProblemTables& tables = problem.tables();
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
   const std::vector<double> units = column_units(tables);
-  // Where doubles are nearly as fast as floats, estimates save no more than their launches cost.
-  const Estimates estimates = variant == Variant::tensor ? Estimates::none : Estimates::made;
-  ProblemView view = tables.view(
-      cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
+  ProblemView view =
+      tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates_of(variant)),
+                  std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
       .problem = view,
-      .layout = fit_layout(view, view.separate_curve_count > 0 ? Estimates::made : Estimates::none),
+      .layout =
+          fit_layout(view, view.separate_curve_count > 0 ? Grams::before_judgement : Grams::once_accepted),
       .first_parameters = block(problem.start_parameters(0, 0)),
       .normals = block(normals),
       .basis = uses_float_pairs(variant) ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))

@@ -40,9 +40,6 @@ inline constexpr int most_facets = 144;
 /// In points.
 inline constexpr int longest_segment = 4096;
 
-/// Whether a back end first sums the facets in single precision.
-enum class Estimates : bool { none, made };
-
 struct Curve {
   int begin = 0;  ///< Its distinct points.
   int end = 0;

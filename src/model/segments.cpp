@@ -61,10 +61,10 @@ Segments one_segment(std::vector<Curve> curves) {
 
 Segments cut_into_segments(std::vector<Curve> curves, int tile_size, Estimates estimates) {
   const int point_count = curves.back().end;
-  const int separate = estimates == Estimates::made ? count_separate_curves(curves) : 0;
+  const int separate = estimates != Estimates::none ? count_separate_curves(curves) : 0;
   Segments segments{
       .starts = {0}, .curves = std::move(curves), .deferred = {}, .separate_curve_count = separate};
-  if (estimates == Estimates::made)
+  if (separate > 0 || estimates == Estimates::also_small_tasks)
     segments.spared_point_count = count_spared_points(segments.curves, separate);
   for (const Curve& curve : std::span(segments.curves).first(separate))
     cut_evenly(segments.starts, curve.end, point_count);

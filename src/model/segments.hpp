@@ -6,6 +6,9 @@
 
 namespace period_search {
 
+/// The tasks in which a back end first sums the facets in single precision.
+enum class Estimates { none, with_long_curves, also_small_tasks };
+
 /// How a back end sums the normal equations: the storage behind that part of a ProblemView.
 struct Segments {
   std::vector<int> starts;  ///< The last is the end of the points.

@@ -33,6 +33,12 @@ const Entry* unchanging(const Entry* table) {
   return table;
 }
 
+template <class Piece>
+void start_copy(Piece* to, const Piece* from) {
+  *to = *from;
+}
+inline void await_copies() {}
+
 inline double shuffle(double value, int lane) {
   return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
 }

@@ -73,11 +73,17 @@ PS_FUNCTION Lanes multiply_add(Lanes a, Lanes b, Negated<Lanes> c) {
   return Lanes(simd::MulSub(a.values(), b.values(), c.number.values()));
 }
 
-/// The multipliers are the bottleneck, and many CPUs have adders beside them.
+/// Before AVX-512 the multipliers are the bottleneck, and many CPUs have adders beside them.
+inline constexpr bool fuses_both_signs = vector_registers > 16;
+
 template <class Entry>
 PS_FUNCTION BothSigns<LanesOf<Entry>> add_both_signs(LanesOf<Entry> a, LanesOf<Entry> b, LanesOf<Entry> c) {
-  const LanesOf<Entry> product = a * b;
-  return {c + product, c - product};
+  if constexpr (fuses_both_signs) {
+    return {multiply_add(a, b, c), multiply_add(-a, b, c)};
+  } else {
+    const LanesOf<Entry> product = a * b;
+    return {c + product, c - product};
+  }
 }
 
 template <class Entry>

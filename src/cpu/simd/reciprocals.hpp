@@ -66,15 +66,28 @@ class SeparateReciprocals {
   Number reciprocals_[pair_count];
 };
 
-/// These keep the values' signs, which spares two operations a pair. Two pairs share a division.
+/// It changes no value that counts, and keeps a quotient finite for 0.
+PS_FUNCTION Lanes nudged(Lanes value) { return value + Lanes(1e-40); }
+
+/// Sets the last bit of x. Its product with a normal's then has more bits than a double, so that no fused sum
+/// cancels to 0, and no cosine needs a nudge of its own.
+PS_FUNCTION Vector<Lanes> off_the_limb(const Vector<Lanes>& direction) {
+  if constexpr (fuses_both_signs) {
+    const auto last_bit = simd::BitCast(Tag{}, simd::Set(simd::RebindToUnsigned<Tag>{}, 1));
+    return {Lanes(simd::Or(nudged(direction.x).values(), last_bit)), direction.y, direction.z};
+  } else {
+    return direction;
+  }
+}
+
+/// These keep the values' signs, which spares two operations a pair. Two pairs share a division. The values
+/// must be cosines to a direction that is `off_the_limb`.
 PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<Lanes>& values) {
-  // It changes no value that counts, and keeps the quotient finite for 0.
-  const Lanes nudge(1e-40);
   Pairs<Lanes> results;
   PS_UNROLL
   for (int pair = 0; pair < pair_count; pair += 2) {
-    const Lanes first = values.of[pair] + nudge;
-    const Lanes second = values.of[pair + 1] + nudge;
+    const Lanes first = fuses_both_signs ? values.of[pair] : nudged(values.of[pair]);
+    const Lanes second = fuses_both_signs ? values.of[pair + 1] : nudged(values.of[pair + 1]);
     const Lanes shared = reciprocal(first * second);
     results.of[pair] = numerators.of[pair] * second * shared;
     results.of[pair + 1] = numerators.of[pair + 1] * first * shared;
@@ -82,7 +95,7 @@ PS_FUNCTION Pairs<Lanes> quotients(const Pairs<Lanes>& numerators, const Pairs<L
   return results;
 }
 
-PS_FUNCTION Lanes weighted_ratio(Lanes weight, Lanes signed_ratio) { return weight * signed_ratio; }
+PS_FUNCTION Lanes weight_for_ratio(Lanes weight) { return weight; }
 
 /// The divider is the bottleneck of Arm's smaller cores, and of Intel's with 512 bits.
 template <class Entry>

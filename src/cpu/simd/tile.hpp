@@ -96,7 +96,7 @@ class Tile {
   /// Leaves each facet's terms, and fills the columns that are not the shape's.
   template <Lambert lambert_use>
   [[gnu::noinline]] void sum_over_facets(const Pose& pose, const RowStart<Lanes>& start) {
-    const Bisectors<Lanes> bisectors = start.bisectors;
+    const Bisectors<Lanes> bisectors{off_the_limb(start.bisectors.inner), start.bisectors.outer};
     const Lanes lambert(pose.lambert);
     const auto* areas = reinterpret_cast<const FacetAreas<double>*>(fit_.areas);
     Folded<Lanes>* terms = terms_;

@@ -8,16 +8,15 @@ namespace period_search::gpu {
 
 enum class Signs : bool { drop, keep };
 
-/// Copies the fit's areas to the start of shared memory. The caller synchronises.
-template <class Number, int Threads, Signs signs = Signs::keep>
-PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit,
-                                                  double scale = 1) {
-  auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
+/// The threads take the antipodal pairs in turn.
+template <int Threads, class Action>
+PS_FUNCTION void for_each_pair_of_areas(const ProblemView& problem, const Fit& fit, int thread,
+                                        Action action) {
   const int count = areas_size(problem) / 2;
   // Enough for the production mesh, whose loads then all wait together.
   constexpr int batch = divide_up(160, Threads);
   PS_UNROLL_BY(1)
-  for (int first = vendor::thread_index(); first < count; first += batch * Threads) {
+  for (int first = thread; first < count; first += batch * Threads) {
     Run<double, 2> pairs[batch];
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
@@ -26,11 +25,20 @@ PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, co
     PS_UNROLL
     for (int step = 0; step < batch; ++step) {
       const int index = first + step * Threads;
-      const double front = scale * pairs[step].of[0];
-      const double back = scale * pairs[step].of[1];
-      if (index < count) areas[index] = {{Number(front), Number(signs == Signs::keep ? back : -back)}};
+      if (index < count) action(index, pairs[step].of[0], pairs[step].of[1]);
     }
   }
+}
+
+/// Copies the fit's areas to the start of shared memory. The caller synchronises.
+template <class Number, int Threads, Signs signs = Signs::keep>
+PS_FUNCTION const FacetAreas<Number>* share_areas(const ProblemView& problem, const Fit& fit,
+                                                  double scale = 1) {
+  auto* areas = static_cast<Run<Number, 2>*>(vendor::shared_memory());
+  for_each_pair_of_areas<Threads>(
+      problem, fit, vendor::thread_index(), [&](int index, double front, double back) {
+        areas[index] = {{Number(scale * front), Number(scale * (signs == Signs::keep ? back : -back))}};
+      });
   return reinterpret_cast<const FacetAreas<Number>*>(areas);
 }
 

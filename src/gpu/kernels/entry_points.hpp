@@ -28,9 +28,9 @@ using Solver = Elimination<Wave>;
 #endif
 
 #ifdef PS_VARIANT_TENSOR
-inline constexpr Estimates estimates = Estimates::none;
+inline constexpr bool screens_trials = false;
 #else
-inline constexpr Estimates estimates = Estimates::made;
+inline constexpr bool screens_trials = true;
 #endif
 
 PS_FUNCTION int block_of(const KernelArguments& arguments) {
@@ -55,7 +55,7 @@ PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments 
 }
 
 PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
-  judge_trial<estimates>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  judge_trial<screens_trials>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
 PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {

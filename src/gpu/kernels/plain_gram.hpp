@@ -96,7 +96,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const Segment segment = segment_of_block(arguments, block);
   const Stage stage = segment.fit.state->stage;
   if (!needs_gram(stage)) return;
-  const bool weighs = stage == Stage::promising_equations && problem.separate_curve_count == 0;
+  const bool weighs = Tile<Number, plain_tile>::scaled && stage == Stage::promising_equations &&
+                      problem.separate_curve_count == 0;
   const Tile<Number, plain_tile> tile(arguments, *segment.fit.pose);
   const RowBuilder<Number, capacity> builder(arguments, segment.fit, tile);
   RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
@@ -109,15 +110,21 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     Row<Number, capacity> row;
     if (!vendor::has_scalar_loads() || wave_start < segment.end)
       builder.build(row, lesser(point, segment.end - 1), sharing);
+    const double root_multiplicity = problem.points.root_multiplicity[lesser(point, segment.end - 1)];
     if (weighs && first == 0 && !weigh_first_round(arguments, segment.fit, tile, row, point)) return;
+    // Here all waves work at once. In a turn, the others would wait.
+    const RowEnd<Number> end = tile.in_units(row.end);
+    const Number row_weight(root_multiplicity);
     vendor::sync_block();
     tile.clear_padding();
 
     Gram<Number, capacity> gram(arguments, segment.gram, first == segment.begin);
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
-      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0)
-        store_row(row, arguments, tile, point, point - turn);
+      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0) {
+        store_shape(row, arguments, tile, point - turn);
+        tile.store_row_end(point - turn, end, row_weight);
+      }
       vendor::sync_block();
       curves.treat(tile, turn);
       gram.add(tile, lesser(plain_tile.points, segment.end - turn));

@@ -49,6 +49,8 @@ class RowBuilder {
       for (int slot = 0; slot < shape_slot_count; ++slot)
         row.shape[pass][slot] = Scale::entry(sums.shape[slot], factor);
       sharing.add_up(row.shape[pass]);
+      PS_UNROLL
+      for (Number& entry : row.shape[pass]) entry = renormalised(entry);
     }
   }
 
@@ -121,8 +123,8 @@ class RowBuilder {
 };
 
 template <class Number, Capacity capacity>
-PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArguments& arguments,
-                           const Tile<Number, plain_tile>& tile, int point, int place) {
+PS_FUNCTION void store_shape(const Row<Number, capacity>& row, const KernelArguments& arguments,
+                             const Tile<Number, plain_tile>& tile, int place) {
   Number* first_entry = tile.column(0) + place;
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
@@ -131,7 +133,6 @@ PS_FUNCTION void store_row(const Row<Number, capacity>& row, const KernelArgumen
     PS_UNROLL
     for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = row.shape[pass][slot];
   }
-  tile.store_row_end(place, row.end, arguments.problem.points.root_multiplicity[point]);
 }
 
 }  // namespace period_search::gpu

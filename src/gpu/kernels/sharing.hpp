@@ -25,7 +25,7 @@ class Sharing {
     PS_UNROLL_BY(1)
     for (int distance = 1; distance < lanes(); distance *= 2) {
       PS_UNROLL
-      for (Number& share : shares) share = renormalised(share + shuffle(share, lane() ^ distance));
+      for (Number& share : shares) share = share + shuffle(share, lane() ^ distance);
     }
   }
 

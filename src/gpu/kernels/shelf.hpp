@@ -18,7 +18,8 @@ PS_FUNCTION const FacetBasis<Factor>* shelve_basis(const KernelArguments& argume
   vendor::sync_block();
   PS_UNROLL_BY(4)
   for (int index = vendor::thread_index(); index < pieces; index += gram_threads)
-    static_cast<Piece*>(shelf)[index] = reinterpret_cast<const Piece*>(basis)[index];
+    vendor::start_copy(static_cast<Piece*>(shelf) + index, reinterpret_cast<const Piece*>(basis) + index);
+  vendor::await_copies();
   vendor::sync_block();
   return static_cast<const FacetBasis<Factor>*>(shelf);
 }

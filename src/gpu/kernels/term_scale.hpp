@@ -58,10 +58,11 @@ class TermScale<Paired> {
     // The surface is under 2, and a basis function under 2 of its units.
     constexpr double sum_range = 1 << (63 - 31 - (basis_bits + 1));
     float greatest = upper_half(2 / sum_range / pair_count);
-    for (int index = lane(); index < areas_size(problem); index += Wave::width)
-      greatest = fmaxf(greatest, fabsf(upper_half(fit.areas[index])));
-    sum_unit_ = Wave::greatest_over_members(with_upper_half(0, greatest)) *
-                multiply_add(fit.pose->lambert, 2, 1) * (2 * pair_count / int_range / factor_scale);
+    for_each_pair_of_areas<Wave::width>(problem, fit, lane(), [&](int /*index*/, double front, double back) {
+      greatest = fmaxf(greatest, fmaxf(fabsf(upper_half(front)), fabsf(upper_half(back))));
+    });
+    sum_unit_ = with_upper_half(0, Wave::greatest(greatest)) * multiply_add(fit.pose->lambert, 2, 1) *
+                (2 * pair_count / int_range / factor_scale);
   }
 
   [[nodiscard]] PS_FUNCTION double area_scale() const { return reciprocal(sum_unit_ * factor_scale); }
@@ -90,9 +91,7 @@ class TermScale<Paired> {
   PS_FUNCTION static Paired row_factor(double factor) {
     return Paired(factor * power_of_two<double>(upper_word_bits));
   }
-  PS_FUNCTION static Paired entry(FixedSum sum, Paired factor) {
-    return renormalised(to_paired(sum) * factor);
-  }
+  PS_FUNCTION static Paired entry(FixedSum sum, Paired factor) { return to_paired(sum) * factor; }
   PS_FUNCTION static Vector<FixedFactor> normal_factors(const Vector<Paired>& /*normal*/,
                                                         const FacetBasis<FixedFactor>& basis) {
     const auto last = basis.runs[shape_slot_count / FacetBasis<FixedFactor>::run_length];

@@ -116,15 +116,27 @@ class Tile {
     return reinterpret_cast<ColumnScale*>(units_)[2 * column_count() + index];
   }
 
-  PS_FUNCTION void store_row_end(int row, const RowEnd<double>& end, double root_multiplicity) const {
+  [[nodiscard]] PS_FUNCTION RowEnd<Number> in_units(const RowEnd<double>& end) const {
+    RowEnd<Number> entries{.by_global = {},
+                           .brightness = Number(in_unit(0, end.brightness)),
+                           .residual = Number(in_unit(problem_.residual_column, end.residual))};
     PS_UNROLL
     for (int global = 0; global < global_count; ++global) {
       const int index = problem_.global_column[global];
-      if (index >= 0) column(index)[row] = Number(in_unit(index, end.by_global[global]));
+      if (index >= 0) entries.by_global[global] = Number(in_unit(index, end.by_global[global]));
     }
-    column(problem_.residual_column)[row] = Number(in_unit(problem_.residual_column, end.residual));
-    brightnesses()[row] = Number(in_unit(0, end.brightness));
-    root_multiplicities()[row] = Number(root_multiplicity);
+    return entries;
+  }
+
+  PS_FUNCTION void store_row_end(int row, const RowEnd<Number>& end, Number root_multiplicity) const {
+    PS_UNROLL
+    for (int global = 0; global < global_count; ++global) {
+      const int index = problem_.global_column[global];
+      if (index >= 0) column(index)[row] = end.by_global[global];
+    }
+    column(problem_.residual_column)[row] = end.residual;
+    brightnesses()[row] = end.brightness;
+    root_multiplicities()[row] = root_multiplicity;
   }
 
  private:
