@@ -65,6 +65,8 @@ PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const F
     const FacetAreas<double>& facet_areas = *areas;
     const Folded<double> first = fold(differentiate_facet<lambert_use>(
         sums.gradients[0], normal, {normal, bisectors[0]}, facet_areas, lambert));
+    // The compiler would otherwise put off loading the basis until its products.
+    vendor::sync_wave();
     const Folded<double> second = fold(differentiate_facet<lambert_use>(
         sums.gradients[1], normal, {normal, bisectors[1]}, facet_areas, lambert));
     PS_UNROLL

@@ -96,22 +96,12 @@ class TensorEquations {
     }
   }
 
-  /// Adds `left_of(row)` times the right operand to each of a column's blocks. Two of them take an H100 no
-  /// longer than one.
+  /// Adds `left_of(row)` times the right operand to each of a column's blocks.
   template <class Left>
   PS_FUNCTION void add_to_column(int column, Left left_of, double right) {
-    const int first_pair = column + (side - column) % 2;
-    if (first_pair > column) vendor::multiply_add_8x8x4(blocks_[column][column].of, left_of(column), right);
     PS_UNROLL
-    for (int row = 1; row < side; row += 2) {
-      if (row < first_pair) continue;
-      Block& upper = blocks_[row][column];
-      Block& lower = blocks_[row + 1][column];
-      double sums[] = {upper.of[0], upper.of[1], lower.of[0], lower.of[1]};
-      vendor::multiply_add_16x8x4(sums, left_of(row), left_of(row + 1), right);
-      upper = {{sums[0], sums[1]}};
-      lower = {{sums[2], sums[3]}};
-    }
+    for (int row = column; row < side; ++row)
+      vendor::multiply_add_8x8x4(blocks_[row][column].of, left_of(row), right);
   }
 
   /// Makes a column of blocks that of L·D, and returns false if a pivot is exactly 0. The same steps take an
@@ -190,15 +180,6 @@ class TensorEquations {
 
   Block blocks_[side][side];  ///< By row, and only the lower triangle.
   int last_unknowns_;         ///< In the last block.
-};
-
-struct TensorElimination {
-  PS_FUNCTION static bool solve(const ProblemView& problem, const Fit& fit, Stage stage, double* matrix,
-                                double* vectors) {
-    return problem.padded_column_count == compact_columns
-               ? Elimination<Wave, TensorEquations>::solve(problem, fit, stage, matrix, vectors)
-               : Elimination<Wave>::solve(problem, fit, stage, matrix, vectors);
-  }
 };
 
 }  // namespace period_search::gpu

@@ -67,9 +67,14 @@ PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, 
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
   for (int column = 2 * Team::member(); column < triangle.size; column += 2 * Team::members) {
-    using Piece = Run<double, 2>;
-    transfer_pieces<false, 3>(reinterpret_cast<Piece*>(vectors + column),
-                              reinterpret_cast<const Piece*>(fit.closure_rows + column), triangle.size / 2);
+    const auto piece = [&](int row) { return run_at<2>(&fit.closure_rows[row * triangle.size + column]); };
+    const Vector<Run<double, 2>> pieces{piece(0), piece(1), piece(2)};
+    PS_UNROLL
+    for (int entry = 0; entry < 2; ++entry) {
+      vectors[column + entry] = pieces.x.of[entry];
+      vectors[triangle.size + column + entry] = pieces.y.of[entry];
+      vectors[2 * triangle.size + column + entry] = pieces.z.of[entry];
+    }
   }
   Team::sync();
   PS_UNROLL_BY(1)

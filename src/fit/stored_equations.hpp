@@ -4,20 +4,20 @@
 
 namespace period_search {
 
-template <bool Adds, int Count, class Piece>
-PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from, int spacing) {
+template <bool Adds, int Count, int Spacing, class Piece>
+PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
   Piece pieces[Count];
   PS_UNROLL
-  for (int step = 0; step < Count; ++step) pieces[step] = from[step * spacing];
+  for (int step = 0; step < Count; ++step) pieces[step] = from[step * Spacing];
   PS_UNROLL
   for (int step = 0; step < Count; ++step) {
     if constexpr (Adds) {
-      const Piece earlier = to[step * spacing];
+      const Piece earlier = to[step * Spacing];
       PS_UNROLL
       for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
         pieces[step].of[index] += earlier.of[index];
     }
-    to[step * spacing] = pieces[step];
+    to[step * Spacing] = pieces[step];
   }
 }
 
@@ -33,11 +33,11 @@ PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
   const int batched = count / batch * batch;
   PS_UNROLL_BY(1)
   for (int first = Team::member(); first < batched; first += batch) {
-    transfer_pieces<Adds, batch / Team::members>(target + first, source + first, Team::members);
+    transfer_pieces<Adds, batch / Team::members, Team::members>(target + first, source + first);
   }
   PS_UNROLL_BY(4)
   for (int index = batched + Team::member(); index < count; index += Team::members) {
-    transfer_pieces<Adds, 1>(target + index, source + index, 1);
+    transfer_pieces<Adds, 1, 1>(target + index, source + index);
   }
   Team::sync();
 }

@@ -80,6 +80,12 @@ PS_FUNCTION int brightness_chunks(const ProblemView& problem) {
   return divide_up(problem.point_count, brightness_chunk);
 }
 
+/// A wave that has all of a fit's points goes on to judge it. That mostly waits for memory, while other waves
+/// compute.
+PS_FUNCTION bool judges_with_brightness(const ProblemView& problem) {
+  return problem.point_count <= brightness_chunk;
+}
+
 /// A block of accumulate_normal_equations takes one segment of one fit.
 inline constexpr int gram_threads = 128;
 /// That kernel keeps all its sums in registers, which allows one pass over the facets, this many columns

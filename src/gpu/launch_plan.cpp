@@ -1,5 +1,7 @@
 #include "gpu/launch_plan.hpp"
 
+#include <algorithm>
+
 #include "fit/fit_records.hpp"
 #include "fit/fixed_point.hpp"
 #include "gpu/kernel_tables.hpp"
@@ -27,28 +29,34 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   start_ = make_step("start_fits", 1, wave, area_scratch_size(view), step_cost / 4);
   const bool screens = makes_estimates(view);
   const Step judge = make_step("judge_trials", 1, wave, judging_scratch_size(view), 20 * points);
-  round_ = {make_step("compute_brightness", brightness_chunks(view), wave, areas_size(view),
-                      points * counts.brightness),
-            judge,
-            make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
-                      view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size),
-                      points * counts.equations)};
+  const auto add_pass_over_points = [&](const char* name, int shared_words, double fit_cost) {
+    const bool judges = judges_with_brightness(view);
+    if (judges) shared_words = std::max(shared_words, judging_scratch_size(view));
+    round_.push_back(make_step(name, brightness_chunks(view), wave, shared_words, fit_cost));
+    if (!judges) round_.push_back(judge);
+  };
+  add_pass_over_points("compute_brightness", areas_size(view), points * counts.brightness);
+  steps_to_judge_ = 1 + round_size();
+  round_.push_back(make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
+                             view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size),
+                             points * counts.equations));
   if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();
     round_.push_back(make_step("apply_quotient_rules", shares, wave, step_vectors * view.padded_column_count,
                                view.deferred_count * curve_cost));
   }
-  const bool solves_in_registers =
-      device.variant() == Variant::tensor && view.padded_column_count == compact_columns;
-  const int scratch_size = solves_in_registers ? trial_scratch_size(view) : step_scratch_size(view);
-  round_.push_back(arguments.step_scratch == 0 ? make_step("propose_trials", 1, wave, scratch_size, step_cost)
-                                               : make_step("propose_wide_trials", 1, wave, 0, step_cost));
+  if (device.variant() == Variant::tensor && view.padded_column_count == compact_columns) {
+    round_.push_back(make_step("propose_tensor_trials", 1, wave, trial_scratch_size(view), step_cost));
+  } else if (arguments.step_scratch == 0) {
+    round_.push_back(make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost));
+  } else {
+    round_.push_back(make_step("propose_wide_trials", 1, wave, 0, step_cost));
+  }
   steps_to_assemble_ = 1 + round_size();
-  if (!screens) return;
-  round_.push_back(make_step("estimate_brightness", brightness_chunks(view), wave,
-                             rough_facet_size * view.facet_count, points * counts.brightness / 2));
-  round_.push_back(judge);
+  if (screens)
+    add_pass_over_points("estimate_brightness", rough_facet_size * view.facet_count,
+                         points * counts.brightness / 2);
 }
 
 double LaunchPlan::fit_cost(int first, int end) const {

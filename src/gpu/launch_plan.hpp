@@ -34,7 +34,7 @@ class LaunchPlan {
   }
 
   /// The steps up to the judgement of an iteration, the start parameters being iteration 0.
-  [[nodiscard]] int steps_to_judge(int iteration) const { return round_size() * iteration + 3; }
+  [[nodiscard]] int steps_to_judge(int iteration) const { return round_size() * iteration + steps_to_judge_; }
   /// The steps until the normal equations at the start parameters are assembled.
   [[nodiscard]] int steps_to_assemble() const { return steps_to_assemble_; }
 
@@ -44,6 +44,7 @@ class LaunchPlan {
  private:
   Step start_;
   std::vector<Step> round_;
+  int steps_to_judge_;
   int steps_to_assemble_;
 };
 

@@ -98,6 +98,8 @@ void add_division(InstructionSet& set) {
   set.add("v_rcp_f64", on_lanes([](f64 a) { return roughened(1 / a); }));
   set.add("v_rsq_f64", on_lanes([](f64 a) { return roughened(1 / std::sqrt(a)); }));
   set.add({"v_rcp_f32", "v_rcp_iflag_f32"}, on_lanes([](f32 a) { return flushed(1 / flushed(a)); }));
+  set.add("v_rsq_f32", on_lanes([](f32 a) { return 1 / std::sqrt(flushed(a)); }));
+  set.add("v_s_rsq_f32", on_scalars([](bool&, f32 a) { return 1 / std::sqrt(flushed(a)); }));
   set.add("v_s_rcp_f32", on_scalars([](bool&, f32 a) { return flushed(1 / flushed(a)); }));
   set.add("v_div_scale_f64", [](Wave& wave, const Instruction& instruction) {
     wave.set_lanes(instruction.operands[0], wave.lanes<f64>(instruction.operands[2]));

@@ -20,7 +20,10 @@ MACHINE_CODE = [image for image in IMAGES if image.path.suffix != ".ptx"]
 
 
 def production_kernels(image: Image) -> list[str]:
-    return [name for name in PRODUCTION_KERNELS if (image.variant, name) != ("tensor", "estimate_brightness")]
+    if image.variant != "tensor":
+        return PRODUCTION_KERNELS
+    absent = ("estimate_brightness", "propose_trials")
+    return [*(name for name in PRODUCTION_KERNELS if name not in absent), "propose_tensor_trials"]
 
 
 @dataclass(frozen=True)

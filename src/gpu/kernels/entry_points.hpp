@@ -19,9 +19,6 @@ namespace period_search::gpu {
 #if defined(PS_VARIANT_PAIRED) || defined(PS_VARIANT_SLICED)
 using PointNumber = Paired;
 using Solver = FixedElimination;
-#elif defined(PS_VARIANT_TENSOR)
-using PointNumber = double;
-using Solver = TensorElimination;
 #else
 using PointNumber = double;
 using Solver = Elimination<Wave>;
@@ -44,18 +41,25 @@ PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments argument
                   shared_scratch());
 }
 
+PS_FUNCTION void judge_block(const KernelArguments& arguments) {
+  vendor::sync_wave();
+  judge_trial<screens_trials>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+}
+
 #ifndef PS_VARIANT_TENSOR
 PS_KERNEL(vendor::wave_width, 16) void estimate_brightness(const KernelArguments arguments) {
   estimate_chunk_brightness(arguments, block_of(arguments));
+  if (judges_with_brightness(arguments.problem)) judge_block(arguments);
 }
 #endif
 
 PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments arguments) {
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
+  if (judges_with_brightness(arguments.problem)) judge_block(arguments);
 }
 
 PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments arguments) {
-  judge_trial<screens_trials>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  judge_block(arguments);
 }
 
 PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {
@@ -79,6 +83,13 @@ PS_KERNEL(vendor::wave_width, 16) void apply_quotient_rules(const KernelArgument
 PS_KERNEL(vendor::wave_width, 14) void propose_trials(const KernelArguments arguments) {
   propose_trial<Wave, Solver>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
+
+#ifdef PS_VARIANT_TENSOR
+PS_KERNEL(vendor::wave_width, 12) void propose_tensor_trials(const KernelArguments arguments) {
+  propose_trial<Wave, Elimination<Wave, TensorEquations>>(
+      arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+}
+#endif
 
 PS_KERNEL(vendor::wave_width, 14) void propose_wide_trials(const KernelArguments arguments) {
   const Fit fit = arguments.fit(block_of(arguments));

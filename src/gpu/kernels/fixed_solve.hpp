@@ -49,13 +49,12 @@ class FixedPanel {
     bool sound = true;
     PS_UNROLL
     for (int column = 0; column < padding; ++column) {
-      if (OnDiagonal && column == unknowns_left) break;
       const Paired remainder = to_paired(sums_[column]);
       const Paired inverse =
           OnDiagonal ? inverse_of_pivot(shuffle(remainder, column)) : inverse_pivots[column];
       if (OnDiagonal && lane() == 0) inverse_pivots[column] = inverse;
       const Paired value = remainder * inverse;
-      sound &= fabsf(value.high) < limit || (OnDiagonal && row_ < column);
+      sound &= fabsf(value.high) < limit || (OnDiagonal && (row_ < column || column >= unknowns_left));
       const Fixed entry = to_fixed(value, upper_word_unit);
       Fixed* entries = diagonal_block_ + column * stride_;
       if (has_own_row_) entries[row_] = entry;
