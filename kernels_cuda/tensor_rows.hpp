@@ -137,7 +137,7 @@ PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<do
   const WaitingPoint* points = waiting_points(tile) + first_point % (2 * tensor_tile.points);
 
   PS_UNROLL_BY(1)
-  for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
+  for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
     const FacetPass sums = pass_over_facets<capacity.lambert>(
         arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
     vendor::sync_wave();

@@ -43,7 +43,9 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
-/// From global to shared memory. From sm_80 on it takes no registers, so any number can be under way.
+/// Whether `start_copy` takes no registers, so that any number can be under way.
+PS_FUNCTION constexpr bool copies_in_background() { return __CUDA_ARCH__ >= 800; }
+/// From global to shared memory.
 template <class Piece>
 PS_FUNCTION void start_copy(Piece* to, const Piece* from) {
 #if __CUDA_ARCH__ >= 800

@@ -92,12 +92,9 @@ PS_FUNCTION long long scaled_integer(double value, int exponent) {
 inline constexpr int upper_word_bits = 32;
 
 /// The sum over 2³², without a turn in the scarce FP64 units.
-PS_FUNCTION Paired to_paired(FixedSum sum) {
-  const auto upper = static_cast<int>(sum.whole >> upper_word_bits);
-  const auto high = static_cast<float>(upper);
+PS_FUNCTION Fixed upper_word(FixedSum sum) {
   const float lower = static_cast<float>(static_cast<unsigned>(sum.whole)) + sum.rest;
-  return {high, fmaf(lower, power_of_two<float>(-upper_word_bits),
-                     static_cast<float>(upper - nearest_integer(high)))};
+  return {static_cast<int>(sum.whole >> upper_word_bits), lower * power_of_two<float>(-upper_word_bits)};
 }
 
 }  // namespace period_search

@@ -93,6 +93,12 @@ struct Gradients {
 
 enum class Lambert : bool { held, maybe_free };
 
+/// An unlit pair gets 0, which silences it only because the rest is finite.
+template <class Entry, class Number, class Condition>
+PS_FUNCTION Number lit_area(const FacetAreas<Entry>& areas, int pair, Number cosine, Condition lit) {
+  return only_if(lit, facing_area(areas, pair, cosine));
+}
+
 /// The factors of a pair's term and of its slopes.
 template <class Number>
 struct PairFactors {
@@ -110,9 +116,8 @@ PS_FUNCTION PairFactors<Number> factors_of_pair(Number& by_lambert, const Slant<
   const Number ratio = slant.ratio.of[pair];
   const Number openness = one_less_square(ratio);
   const Number seeliger = openness * size;
-  // An unlit pair gets 0, which silences it only because the rest is finite.
   const Number area =
-      only_if(exceeds(seeliger, slope_excess * least_cosine), facing_area(areas, pair, slant.sum.of[pair]));
+      lit_area(areas, pair, slant.sum.of[pair], exceeds(seeliger, slope_excess * least_cosine));
   const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size)
                                                              : multiply_add(lambert, size, Number(1.0));
   if constexpr (lambert_use == Lambert::maybe_free)

@@ -94,7 +94,7 @@ class StoredEquations {
     return true;
   }
 
- private:
+ protected:
   double* matrix_;
   Triangle triangle_;
   int unknowns_;

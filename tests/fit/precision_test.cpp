@@ -115,7 +115,7 @@ TEST_F(Precision, FixedPointAddsNextToNoErrorToASumOfProducts) {
       expected += static_cast<long double>(double(a)) * double(b);
     }
     ASSERT_NEAR(double(sum) / scale / scale, double(expected), 32 * 0x1p-51);
-    ASSERT_NEAR(std::ldexp(double(to_paired(sum)), upper_word_bits), double(sum),
+    ASSERT_NEAR(std::ldexp(double(Paired(upper_word(sum))), upper_word_bits), double(sum),
                 0x1p-47 * std::abs(double(sum)) + 0x1p10);
   }
 }

@@ -33,6 +33,7 @@ const Entry* unchanging(const Entry* table) {
   return table;
 }
 
+inline bool copies_in_background() { return stand_in::running.nvidia; }
 template <class Piece>
 void start_copy(Piece* to, const Piece* from) {
   *to = *from;

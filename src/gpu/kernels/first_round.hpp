@@ -9,6 +9,11 @@
 
 namespace period_search::gpu {
 
+/// It has few registers to spare.
+struct WaveWithRows : Wave {
+  static constexpr int loads_at_once = 4;
+};
+
 /// The waves take the curves in turn. They add up in `shares`, which must be free once all have arrived.
 PS_FUNCTION double misfit_of_block(const ProblemView& problem, const Fit& fit, double* shares) {
   constexpr int waves = gram_threads / Wave::width;
@@ -17,7 +22,7 @@ PS_FUNCTION double misfit_of_block(const ProblemView& problem, const Fit& fit, d
   double share = 0;
   PS_UNROLL_BY(1)
   for (int curve = wave; curve < problem.curve_count; curve += waves)
-    share += curve_misfit<Wave>(problem, fit, curve, lane() == 0);
+    share += curve_misfit<WaveWithRows>(problem, fit, curve, lane() == 0);
   if (wave < problem.curve_count) share = Wave::sum(share);
   if (lane() == 0) shares[wave] = share;
   vendor::sync_block();
@@ -28,13 +33,8 @@ PS_FUNCTION double misfit_of_block(const ProblemView& problem, const Fit& fit, d
 }
 
 template <class Number, Capacity capacity>
-PS_FUNCTION void rescale_row(Row<Number, capacity>& row, int pass_count, double ratio) {
-  const Number factor(ratio);
-  PS_UNROLL_BY(1)
-  for (int pass = 0; pass < (capacity.passes == 1 ? 1 : pass_count); ++pass) {
-    PS_UNROLL
-    for (Number& entry : row.shape[pass]) entry = entry * factor;
-  }
+PS_FUNCTION void rescale_row(Row<Number, capacity>& row, double ratio) {
+  row.shape_factor *= ratio;
   PS_UNROLL
   for (double& entry : row.end.by_global) entry *= ratio;
   row.end.residual = multiply_add(1 - ratio, row.end.brightness, row.end.residual);
@@ -44,10 +44,9 @@ PS_FUNCTION void rescale_row(Row<Number, capacity>& row, int pass_count, double 
 /// Gives the row its curve's true scale. Returns false if the trial is no better after all, and so must leave
 /// the normal equations as they are. Every thread of the block must take part.
 template <class Number, Capacity capacity>
-PS_FUNCTION bool weigh_first_round(const KernelArguments& arguments, const Fit& fit,
+PS_FUNCTION bool weigh_first_round(const ProblemView& problem, const Fit& fit,
                                    const Tile<Number, plain_tile>& tile, Row<Number, capacity>& row,
                                    int point) {
-  const ProblemView& problem = arguments.problem;
   const bool exists = point < problem.point_count;
   const double* scale = &fit.curve_scales[problem.points.curve[exists ? point : 0]];
   const double inverse_estimate = reciprocal(*scale);
@@ -57,7 +56,7 @@ PS_FUNCTION bool weigh_first_round(const KernelArguments& arguments, const Fit& 
 
   const double misfit = misfit_of_block(problem, fit, reinterpret_cast<double*>(tile.column(0)));
   if (vendor::thread_index() == 0) fit.state->first_round_misfit = misfit;
-  if (exists) rescale_row(row, arguments.pass_count, *scale * inverse_estimate);
+  if (exists) rescale_row(row, *scale * inverse_estimate);
   return improves(*fit.state, tile.pose().closure, misfit);
 }
 

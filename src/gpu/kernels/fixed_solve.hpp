@@ -49,7 +49,7 @@ class FixedPanel {
     bool sound = true;
     PS_UNROLL
     for (int column = 0; column < padding; ++column) {
-      const Paired remainder = to_paired(sums_[column]);
+      const auto remainder = static_cast<Paired>(upper_word(sums_[column]));
       const Paired inverse =
           OnDiagonal ? inverse_of_pivot(shuffle(remainder, column)) : inverse_pivots[column];
       if (OnDiagonal && lane() == 0) inverse_pivots[column] = inverse;
@@ -93,12 +93,24 @@ class FixedPanel {
   FixedSum sums_[padding];  ///< The equations' entries, less the products of the factor's.
 };
 
+/// In shared memory.
+class SharedEquations : public StoredEquations<Wave> {
+ public:
+  using StoredEquations::StoredEquations;
+
+  PS_FUNCTION void load(const double* matrix) {
+    if (!vendor::copies_in_background()) return StoredEquations::load(matrix);
+    fetch_into_shared<Wave::width>(matrix_, matrix, triangle_.entry_count());
+    Wave::sync();
+  }
+};
+
 class FixedElimination {
  public:
   PS_FUNCTION static bool solve(const ProblemView& problem, const Fit& fit, Stage stage, double* matrix,
                                 double* vectors) {
     const double damping = fit.state->damping;
-    StoredEquations<Wave> equations(problem, matrix);
+    SharedEquations equations(problem, matrix);
     PS_UNROLL_BY(1)
     for (bool fixed = damping > least_damping;; fixed = false, stage = Stage::next_trial) {
       fetch_damped_equations<Wave>(problem, fit, stage, equations, vectors);

@@ -111,20 +111,16 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     if (!vendor::has_scalar_loads() || wave_start < segment.end)
       builder.build(row, lesser(point, segment.end - 1), sharing);
     const double root_multiplicity = problem.points.root_multiplicity[lesser(point, segment.end - 1)];
-    if (weighs && first == 0 && !weigh_first_round(arguments, segment.fit, tile, row, point)) return;
-    // Here all waves work at once. In a turn, the others would wait.
-    const RowEnd<Number> end = tile.in_units(row.end);
-    const Number row_weight(root_multiplicity);
+    if (weighs && first == 0 && !weigh_first_round(problem, segment.fit, tile, row, point)) return;
+    const TileRow<Number, capacity> entries(arguments, tile, row, root_multiplicity);
     vendor::sync_block();
     tile.clear_padding();
 
     Gram<Number, capacity> gram(arguments, segment.gram, first == segment.begin);
     PS_UNROLL_BY(1)
     for (int turn = first; turn < lesser(first + gram_threads, segment.end); turn += plain_tile.points) {
-      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0) {
-        store_shape(row, arguments, tile, point - turn);
-        tile.store_row_end(point - turn, end, row_weight);
-      }
+      if (point >= turn && point < lesser(turn + plain_tile.points, segment.end) && sharing.share() == 0)
+        entries.store(arguments, tile, point - turn);
       vendor::sync_block();
       curves.treat(tile, turn);
       gram.add(tile, lesser(plain_tile.points, segment.end - turn));

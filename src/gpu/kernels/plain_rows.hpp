@@ -12,7 +12,8 @@ namespace period_search::gpu {
 
 template <class Number, Capacity capacity>
 struct Row {
-  Number shape[capacity.passes][shape_slot_count];
+  typename TermScale<Number>::Total shape[capacity.passes][shape_slot_count];  ///< Yet to be multiplied.
+  double shape_factor = 0;
   RowEnd<double> end{};
 };
 
@@ -41,17 +42,15 @@ class RowBuilder {
   PS_FUNCTION void build(Row<Number, capacity>& row, int point, Sharing sharing) const {
     start_row(point);
     PS_UNROLL_BY(1)
-    for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments_.pass_count); ++pass) {
+    for (int pass = 0; pass < pass_count<capacity>(arguments_); ++pass) {
       const Sums sums = sum_facets(pass, sharing);
-      if (pass == 0) row.end = end_row(sums, sharing);
-      const Number factor = Scale::row_factor(tile_.in_unit(0, waiting_row().factors.shape));
       PS_UNROLL
       for (int slot = 0; slot < shape_slot_count; ++slot)
-        row.shape[pass][slot] = Scale::entry(sums.shape[slot], factor);
+        row.shape[pass][slot] = Scale::total(sums.shape[slot]);
       sharing.add_up(row.shape[pass]);
-      PS_UNROLL
-      for (Number& entry : row.shape[pass]) entry = renormalised(entry);
+      if (pass == 0) row.end = end_row(sums, sharing);
     }
+    row.shape_factor = waiting_row().factors.shape;
   }
 
  private:
@@ -122,17 +121,39 @@ class RowBuilder {
   const FacetAreas<Number>* areas_;
 };
 
+/// A row in the tile's units, ready to be stored while the other waves wait.
 template <class Number, Capacity capacity>
-PS_FUNCTION void store_shape(const Row<Number, capacity>& row, const KernelArguments& arguments,
-                             const Tile<Number, plain_tile>& tile, int place) {
-  Number* first_entry = tile.column(0) + place;
-  PS_UNROLL_BY(1)
-  for (int pass = 0; pass < (capacity.passes == 1 ? 1 : arguments.pass_count); ++pass) {
-    const auto offsets =
-        run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
-    PS_UNROLL
-    for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = row.shape[pass][slot];
+class TileRow {
+ public:
+  PS_FUNCTION TileRow(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
+                      const Row<Number, capacity>& row, double root_multiplicity)
+      : end_(tile.in_units(row.end)), root_multiplicity_(root_multiplicity) {
+    const Number factor = TermScale<Number>::row_factor(tile.in_unit(0, row.shape_factor));
+    PS_UNROLL_BY(1)
+    for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
+      PS_UNROLL
+      for (int slot = 0; slot < shape_slot_count; ++slot)
+        shape_[pass][slot] = renormalised(static_cast<Number>(row.shape[pass][slot]) * factor);
+    }
   }
-}
+
+  PS_FUNCTION void store(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
+                         int place) const {
+    Number* first_entry = tile.column(0) + place;
+    PS_UNROLL_BY(1)
+    for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
+      const auto offsets =
+          run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
+      PS_UNROLL
+      for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = shape_[pass][slot];
+    }
+    tile.store_row_end(place, end_, root_multiplicity_);
+  }
+
+ private:
+  Number shape_[capacity.passes][shape_slot_count];
+  RowEnd<Number> end_;
+  Number root_multiplicity_;
+};
 
 }  // namespace period_search::gpu

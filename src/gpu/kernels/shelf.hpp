@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/kernel_arguments.hpp"
+#include "gpu/kernels/wave.hpp"
 
 namespace period_search::gpu {
 
@@ -13,13 +14,8 @@ PS_FUNCTION const FacetBasis<Factor>* shelve_basis(const KernelArguments& argume
                                                    int count) {
   const auto* basis = static_cast<const FacetBasis<Factor>*>(vendor::unchanging(arguments.basis)) + first;
   if (vendor::has_scalar_loads()) return basis;
-  using Piece = Run<double, 2>;
-  const int pieces = count * static_cast<int>(sizeof(FacetBasis<Factor>) / sizeof(Piece));
   vendor::sync_block();
-  PS_UNROLL_BY(4)
-  for (int index = vendor::thread_index(); index < pieces; index += gram_threads)
-    vendor::start_copy(static_cast<Piece*>(shelf) + index, reinterpret_cast<const Piece*>(basis) + index);
-  vendor::await_copies();
+  fetch_into_shared<gram_threads>(shelf, basis, count * static_cast<int>(sizeof(*basis) / sizeof(double)));
   vendor::sync_block();
   return static_cast<const FacetBasis<Factor>*>(shelf);
 }

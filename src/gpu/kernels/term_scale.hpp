@@ -15,16 +15,16 @@ struct BoostedAreas {
   float boost;
 };
 
-using period_search::facing_area;
-
-PS_FUNCTION Paired facing_area(const BoostedAreas& boosted, int pair, Paired cosine) {
+PS_FUNCTION Paired lit_area(const BoostedAreas& boosted, int pair, Paired cosine, bool lit) {
   const Paired area = facing_area(boosted.areas, pair, cosine);
-  return {area.high * boosted.boost, area.low * boosted.boost};
+  const float factor = lit ? boosted.boost : 0;
+  return {area.high * factor, area.low * factor};
 }
 
 /// Doubles need none.
 template <class Number>
 struct TermScale {
+  using Total = double;
   static constexpr double factor_scale = 1;
 
   PS_FUNCTION TermScale(const ProblemView& /*problem*/, const Fit& /*fit*/) {}
@@ -39,7 +39,7 @@ struct TermScale {
   }
   PS_FUNCTION static double sum_unit(float /*boost*/) { return 1; }
   PS_FUNCTION static double row_factor(double factor) { return factor; }
-  PS_FUNCTION static double entry(double sum, double factor) { return sum * factor; }
+  PS_FUNCTION static double total(double sum) { return sum; }
   PS_FUNCTION static Vector<double> normal_factors(const Vector<double>& normal,
                                                    const FacetBasis<double>& /*basis*/) {
     return normal;
@@ -51,6 +51,7 @@ struct TermScale {
 template <>
 class TermScale<Paired> {
  public:
+  using Total = Fixed;
   static constexpr double factor_scale = 1 << basis_bits;
 
   /// Every lane of the wave must take part.
@@ -91,7 +92,7 @@ class TermScale<Paired> {
   PS_FUNCTION static Paired row_factor(double factor) {
     return Paired(factor * power_of_two<double>(upper_word_bits));
   }
-  PS_FUNCTION static Paired entry(FixedSum sum, Paired factor) { return to_paired(sum) * factor; }
+  PS_FUNCTION static Fixed total(FixedSum sum) { return upper_word(sum); }
   PS_FUNCTION static Vector<FixedFactor> normal_factors(const Vector<Paired>& /*normal*/,
                                                         const FacetBasis<FixedFactor>& basis) {
     const auto last = basis.runs[shape_slot_count / FacetBasis<FixedFactor>::run_length];

@@ -17,6 +17,11 @@ struct Capacity {
 inline constexpr Capacity compact{compact_columns, 1, Lambert::held};
 inline constexpr Capacity wide{wide_columns, wide_passes, Lambert::maybe_free};
 
+template <Capacity capacity>
+PS_FUNCTION int pass_count(const KernelArguments& arguments) {
+  return capacity.passes == 1 ? 1 : arguments.pass_count;
+}
+
 struct Segment {
   Fit fit;
   int index = 0;

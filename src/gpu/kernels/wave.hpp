@@ -14,6 +14,16 @@ PS_FUNCTION Value shuffle(Value value, int lane) {
   return __builtin_bit_cast(Value, vendor::shuffle(__builtin_bit_cast(double, value), lane));
 }
 
+/// Copies an even number of doubles, with all the threads of a block. They must then synchronise.
+template <int Threads>
+PS_FUNCTION void fetch_into_shared(void* to, const void* from, int count) {
+  using Piece = Run<double, 2>;
+  PS_UNROLL_BY(4)
+  for (int index = vendor::thread_index(); index < count / 2; index += Threads)
+    vendor::start_copy(static_cast<Piece*>(to) + index, static_cast<const Piece*>(from) + index);
+  vendor::await_copies();
+}
+
 /// Where there are few rows, two or four threads share each. This many doublings leave the fewest idle.
 PS_FUNCTION int doublings_to_share(int rows, int threads) {
   return 4 * rows <= threads ? 2 : 2 * rows <= threads ? 1 : 0;

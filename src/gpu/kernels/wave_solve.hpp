@@ -31,10 +31,11 @@ class PanelLanes {
       const int stride = triangle_.stride(block);
       const Entry* entries = matrix + triangle_.start(block) + own * stride;
       PS_UNROLL_BY(1)
-      for (int first = 0; first < padding; first += at_once << doublings_) {
+      for (int first = 0; first < padding;
+           first += at_once << doublings_, entries += (at_once << doublings_) * stride) {
         PS_UNROLL
         for (int step = 0; step < at_once; ++step)
-          action(block + own + first + step, entries + (first + step) * stride);
+          action(block + own + first + step, entries + step * stride);
       }
     }
   }
