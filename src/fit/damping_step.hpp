@@ -76,8 +76,8 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   if (stage != Stage::equations && stage != Stage::next_trial) return;
   const Triangle triangle{problem.padded_column_count};
   double* vectors = scratch;
-  double* trial = &scratch[2 * triangle.size];
   double* matrix = &scratch[step_vectors * triangle.size];
+  double* trial = matrix + area_scratch_size(problem);
 
   Stage next = Stage::singular_trial;
   if (Solver::solve(problem, fit, stage, matrix, vectors)) {

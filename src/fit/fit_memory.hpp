@@ -167,15 +167,16 @@ PS_FUNCTION int judging_scratch_size(const ProblemView& problem) {
   return 3 * symmetry_count * problem.facet_count;
 }
 
-/// The same for a damping step that holds its matrix elsewhere: some vectors, and then the areas.
+/// The same for a damping step that holds its matrix elsewhere: some vectors, the areas and the trial.
 PS_FUNCTION int trial_scratch_size(const ProblemView& problem) {
-  return step_vectors * problem.padded_column_count + area_scratch_size(problem);
+  return step_vectors * problem.padded_column_count + area_scratch_size(problem) + problem.coefficient_count +
+         global_count;
 }
 
-/// The same with the matrix, which the areas replace.
+/// The same with the matrix, which the last two replace.
 PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
-  return trial_scratch_size(problem) +
-         greater(Triangle{problem.padded_column_count}.entry_count() - area_scratch_size(problem), 0);
+  const Triangle triangle{problem.padded_column_count};
+  return greater(trial_scratch_size(problem), step_vectors * triangle.size + triangle.entry_count());
 }
 
 }  // namespace period_search

@@ -23,7 +23,7 @@ struct FacetBasis {
 static_assert(sizeof(FacetBasis<double>) == shape_slot_stride * sizeof(double));
 
 /// A pass's offsets fill whole loads of 16 bytes.
-inline constexpr int slot_offset_stride = round_up(shape_slot_stride, 4);
+inline constexpr int slot_offset_stride = (shape_slot_stride + 3) / 4 * 4;
 
 /// In fixed point, a column's unit is 2 to this power.
 inline constexpr int basis_bits = 28;

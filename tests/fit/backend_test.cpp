@@ -106,9 +106,32 @@ TEST_P(Backends, SolveWithAnyParametersHeld) {
   }
 }
 
-// On a GPU only these get estimates. With so little damping some trials are rejected.
-TEST_P(Backends, FollowTheOracleOnLongCurves) {
-  for (const std::vector<int>& lengths : {std::vector{40, 300, -200, 7, 250}, {257}}) {
+TEST_P(Backends, StepWithMoreParametersThanColumns) {
+  Workunit workunit = with_curves({70}, ",degree=5");
+  Settings& settings = workunit.settings;
+  settings.stop_condition = 4;
+  settings.first_damping = 10;
+  settings.opposition_amplitude.free = settings.opposition_width.free = settings.phase_slope.free = false;
+  settings.period_free = false;
+  expect_same_fit(workunit);
+}
+
+// In fixed point, the right-hand side's unit must follow the damping. The least is left to doubles.
+TEST_P(Backends, SolveAtAnyDamping) {
+  Workunit workunit = with_curves({-90}, ",degree=2,rows=3");
+  workunit.settings.stop_condition = 3;
+  for (const double damping : {1e-12, 1e-8, 1e-3, 1e3, 1e9, 1e200}) {
+    SCOPED_TRACE(damping);
+    workunit.settings.first_damping = damping;
+    expect_same_fit(workunit);
+  }
+}
+
+// Long curves, and small tasks of one round of rows and of more. With so little damping some trials are
+// rejected.
+TEST_P(Backends, FollowTheOracleWhereAGpuMakesEstimates) {
+  for (const std::vector<int>& lengths :
+       {std::vector{40, 300, -200, 7, 250}, {257}, {30, -29}, {94, 33, -29, 9, 8}, {150, 140}}) {
     Workunit workunit = with_curves(lengths, ",degree=3,rows=4");
     workunit.settings.first_damping = 1e-5;
     workunit.settings.stop_condition = 14;

@@ -82,11 +82,19 @@ TEST_P(NormalEquations, MatchTheOracleOnCurvesThatSpanSegments) {
   expect_equations(with_curves({700, 1, -300, 2100, 9}, ",degree=3,rows=3"));
 }
 
-// These sums begin with an estimate of each long curve's scale.
+// These sums begin with an estimate of each curve's scale.
 TEST_P(NormalEquations, MatchTheOracleAfterAnAcceptedStep) {
   std::vector many_deferred(130, 65);
   many_deferred.push_back(9000);
-  for (const std::vector<int>& lengths : {{700, 1, -300, 2100, 9, 80}, {193}, many_deferred}) {
+  for (const std::vector<int>& lengths : {{700, 1, -300, 2100, 9, 80},
+                                          {193},
+                                          many_deferred,
+                                          {20},
+                                          {33, -30},
+                                          {128},
+                                          {129},
+                                          {100, 60, 9, -8, 7, 1},
+                                          {190, 180, 142}}) {
     const Workunit workunit = with_curves(lengths, ",degree=2,rows=2");
     expect_equations(workunit, generic_parameters(workunit, Oracle(workunit)), 1, TraceDepth::two_iterations);
   }

@@ -8,6 +8,7 @@
 #include "formats/errors.hpp"
 #include "formats/scratch.hpp"
 #include "formats/workunit_file.hpp"
+#include "model/mesh.hpp"
 #include "model/points.hpp"
 
 namespace period_search {
@@ -67,6 +68,16 @@ TEST(ModelValues, GiveTheOraclesMisfitAndClosure) {
   EXPECT_NEAR(closure.x, -closure_residuals[0], 1e-12);
   EXPECT_NEAR(closure.y, -closure_residuals[1], 1e-12);
   EXPECT_NEAR(closure.z, -closure_residuals[2], 1e-12);
+}
+
+// The CPU's `off_the_limb` relies on it.
+TEST(Mesh, HasNoNormalWhoseProductsAreAllExact) {
+  for (int rows = 1; rows <= limits::mesh_rows; ++rows) {
+    for (const Facet& facet : octant_mesh(rows)) {
+      int exponent = 0;
+      EXPECT_GT(std::frexp(facet.normal.x, &exponent), 0.5) << rows;
+    }
+  }
 }
 
 TEST(Problem, StartsWhereTheOracleDoes) {

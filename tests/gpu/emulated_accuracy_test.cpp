@@ -70,6 +70,31 @@ class Emulated : public testing::TestWithParam<Build> {
     EXPECT_TRUE(comparison.agrees()) << describe(comparison);
     EXPECT_EQ(comparison.same_fit, lines) << describe(comparison);
   }
+
+  static Problem with_rejections(const std::string& recipe) {
+    Workunit workunit = simulate_workunit(recipe);
+    workunit.settings.first_damping = 1e-5;
+    workunit.settings.stop_condition = 14;
+    return Problem(workunit);
+  }
+
+  /// The fault must send the fit another way.
+  static void expect_the_same_end(const char* fault, const Problem& problem) {
+    const auto fit = [&] {
+      const std::unique_ptr<Processor> processor = open_card();
+      const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
+      card->submit(std::array{FitTask{0, 4, 0.1 / problem.squared_scale()}});
+      std::span<const FitResult> results;
+      while (results.empty()) results = card->advance();
+      return std::pair(results.front().rms, results.front().trial_checksum);
+    };
+    const auto [rms, checksum] = fit();
+    setenv("STAND_IN_FAULT", fault, 1);
+    const auto [other_rms, other_checksum] = fit();
+    unsetenv("STAND_IN_FAULT");
+    EXPECT_NE(other_checksum, checksum);
+    EXPECT_NEAR(other_rms / rms, 1, 1e-8);
+  }
 };
 
 TEST_P(Emulated, AgreesWithTheStockApp) {
@@ -129,24 +154,17 @@ TEST_P(Estimating, KeepsItsEstimatesWithinTheMargin) {
 }
 
 TEST_P(Estimating, LosesNothingByAWrongGuess) {
-  Workunit workunit = simulate_workunit("points=300,curves=1,degree=2,rows=2");
-  workunit.settings.first_damping = 1e-5;
-  workunit.settings.stop_condition = 14;
-  const Problem problem(workunit);
-  const auto fit = [&] {
-    const std::unique_ptr<Processor> processor = open_card();
-    const std::unique_ptr<Backend> card = processor->make_backend(problem, 1);
-    card->submit(std::array{FitTask{0, 4, 0.1 / problem.squared_scale()}});
-    std::span<const FitResult> results;
-    while (results.empty()) results = card->advance();
-    return std::pair(results.front().rms, results.front().trial_checksum);
-  };
-  const auto [rms, checksum] = fit();
-  setenv("STAND_IN_FAULT", "flattering_estimate", 1);
-  const auto [flattered_rms, flattered_checksum] = fit();
-  unsetenv("STAND_IN_FAULT");
-  EXPECT_NE(flattered_checksum, checksum);
-  EXPECT_NEAR(flattered_rms / rms, 1, 1e-8);
+  expect_the_same_end("flattering_estimate", with_rejections("points=300,curves=1,degree=2,rows=2"));
+}
+
+class InFloatPairs : public Emulated {};
+
+TEST_P(InFloatPairs, LosesNothingByAWrongGuessInASmallTask) {
+  expect_the_same_end("flattering_estimate", with_rejections("points=300,curves=2,degree=2,rows=2"));
+}
+
+TEST_P(InFloatPairs, LeavesAFailedSolveToTheDoubles) {
+  expect_the_same_end("nan_roots", with_rejections("points=60,curves=2,degree=2,rows=2"));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -160,6 +178,10 @@ INSTANTIATE_TEST_SUITE_P(
 INSTANTIATE_TEST_SUITE_P(Builds, Estimating,
                          testing::Values(Build{"sm_90", "fp64", {}}, Build{"sm_90", "sliced", {}},
                                          Build{"gfx906", "paired", {}}),
+                         testing::PrintToStringParamName());
+
+INSTANTIATE_TEST_SUITE_P(Builds, InFloatPairs,
+                         testing::Values(Build{"sm_90", "sliced", {}}, Build{"gfx906", "paired", {}}),
                          testing::PrintToStringParamName());
 
 }  // namespace

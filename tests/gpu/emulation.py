@@ -4,6 +4,7 @@ import os
 import subprocess
 import unittest
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 PROGRAM = Path(os.environ["PERIOD_SEARCH"])
@@ -24,11 +25,12 @@ IMAGES = [
 ]
 
 
-def one_long_curve(degree: int, rows: int) -> str:
-    """A workunit whose trials get estimates."""
+def with_curves(degree: int, rows: int, *lengths: int) -> str:
+    """A workunit of relative curves. With over 256 points, its trials are judged by a launch of their own."""
     lines = (DATA / "sparse.in").read_text().splitlines(keepends=True)
-    points = [line for line in lines[15:] if len(line.split()) == 8][:200]
-    return "".join([*lines[:4], f"{degree} {degree}\n{rows}\n", *lines[6:14], "1\n200 0\n", *points])
+    points = iter(line for line in lines[15:] if len(line.split()) == 8)
+    curves = "".join(f"{length} 0\n" + "".join(islice(points, length)) for length in lengths)
+    return "".join([*lines[:4], f"{degree} {degree}\n{rows}\n", *lines[6:14], f"{len(lengths)}\n", curves])
 
 
 def require_targets(*targets: str) -> None:

@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from functools import cache
 
-from emulation import IMAGES, PROGRAM, Image, environment, one_long_curve
+from emulation import IMAGES, PROGRAM, Image, environment, with_curves
 from machine_code import Kernel, read_image
 
 PRODUCTION_KERNELS = [
@@ -51,7 +51,7 @@ def observe_launches(image: Image) -> dict[str, Launch]:
     """What the real launch code asks of a stand-in for the image's card. The search is not waited for."""
     launches = {}
     with tempfile.NamedTemporaryFile("w") as workunit:
-        print(one_long_curve(6, 6), end="", file=workunit, flush=True)
+        print(with_curves(6, 6, 260), end="", file=workunit, flush=True)
         command = [str(PROGRAM), "run", workunit.name, "--variant", image.variant]
         program = subprocess.Popen(
             command, env=environment(image.target, log=1), stderr=subprocess.PIPE, text=True
@@ -83,8 +83,9 @@ def main() -> None:
     print("|---" * (len(names) + 2) + "|")
     for image in MACHINE_CODE:
         launches = launches_of(image)
+        own = [*names[:-1], production_kernels(image)[-1]]
         cells = [
-            describe(kernels_of(image)[name], launches[name]) if name in launches else "" for name in names
+            describe(kernels_of(image)[name], launches[name]) if name in launches else "" for name in own
         ]
         print(f"| {image.target} | {image.variant} |", " | ".join(cells), "|", flush=True)
 

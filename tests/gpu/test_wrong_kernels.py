@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from emulation import DATA, environment, one_long_curve, require_targets, run
+from emulation import DATA, environment, require_targets, run, with_curves
 
 SMALL = (DATA / "few_points.in").read_text().splitlines(keepends=True)
 
@@ -19,6 +19,11 @@ class EveryKernel(Folder):
     def workunit(self, degree, rows, curves=SMALL[14:]):
         file = self.folder / "w.in"
         file.write_text("".join([*SMALL[:4], f"{degree} {degree}\n{rows}\n", *SMALL[6:14], *curves]))
+        return file
+
+    def sparse(self, *shape):
+        file = self.folder / "w.in"
+        file.write_text(with_curves(*shape))
         return file
 
     def expect_caught(self, workunit, fault, cause):
@@ -40,13 +45,22 @@ class EveryKernel(Folder):
             "wrong_step": "a step does not solve",
             "wrong_trial": "an accepted trial's chi-square",
         }.items():
-            self.expect_caught(self.workunit(6, 6), fault, cause)
+            self.expect_caught(self.sparse(6, 6, 130, 130), fault, cause)
 
     def test_the_kernels_of_long_curves(self):
-        workunit = self.folder / "w.in"
-        workunit.write_text(one_long_curve(2, 2))
-        self.expect_caught(workunit, "wrong_estimate", "an estimate is further")
-        self.expect_caught(workunit, "wrong_promise", "normal matrix")
+        self.expect_caught(self.sparse(2, 2, 260), "wrong_estimate", "an estimate is further")
+        self.expect_caught(self.sparse(2, 2, 260), "wrong_promise", "normal matrix")
+
+    def test_the_kernels_of_small_tasks_in_float_pairs(self):
+        for fault, cause in {
+            "wrong_first_round": "an accepted trial's chi-square",
+            "wrong_promise": "normal matrix",
+            "rough_roots": "a step does not solve",
+        }.items():
+            with self.subTest(fault):
+                command = ("run", self.sparse(2, 2, 30, 29), "--variant", "paired", "--lines", 1)
+                result = run(*command, env=environment("sm_90", fault=fault))
+                self.assertRegex(result.stderr, f"(?s)Fault on [^\n]*{cause}.*again with variant fp64")
 
     def test_the_kernels_of_high_degrees(self):
         self.expect_caught(self.workunit(10, 6), "wrong_matrix", "normal matrix")

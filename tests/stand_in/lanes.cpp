@@ -124,6 +124,7 @@ extern "C" [[gnu::visibility("default")]] bool run_block(void* kernel, const voi
              .block = block.index,
              .shared_memory = block.shared_memory,
              .faulty = block.faulty,
+             .root_factor = block.root_factor,
              .nvidia = block.nvidia};
   switch_between(scheduler.host, give_turn(0));
   return !scheduler.diverged;

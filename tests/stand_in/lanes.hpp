@@ -11,7 +11,8 @@ struct Block {
   void* shared_memory = nullptr;
   /// Lanes take turns, so a missing barrier shows in only one of the two orders.
   bool backwards = false;
-  bool faulty = false;  ///< Its reciprocals are NaN.
+  bool faulty = false;    ///< Its reciprocals are NaN.
+  float root_factor = 1;  ///< Its inverse roots are off by this.
   bool nvidia = false;
 };
 
@@ -25,6 +26,7 @@ struct Running {
   int block = 0;
   void* shared_memory = nullptr;
   bool faulty = false;
+  float root_factor = 1;
   bool nvidia = false;
 };
 inline Running running;

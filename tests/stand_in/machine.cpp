@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -252,7 +253,7 @@ void Machine::interpret(const Kernel& kernel, LaunchShape shape, const KernelArg
 
 void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments& arguments) {
   enter(kernel.module->device);
-  if (kernel.name == "judge_trials" && strikes("unwritten")) return;
+  if (kernel.name == "compute_brightness" && strikes("unwritten")) return;
   const bool backwards = ++launches_ % 2 == 0;
   if (kernel.module->library == nullptr) return interpret(kernel, shape, arguments, backwards);
 
@@ -262,6 +263,9 @@ void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments
   for (const PlantedFault& fault : planted_faults()) {
     if (kernel.name.contains(fault.kernel) && strikes(fault.name)) planted = &fault;
   }
+  float root_factor = 1;
+  if (kernel.name == "propose_trials" && strikes("rough_roots")) root_factor = 1.001F;
+  if (kernel.name == "propose_trials" && strikes("nan_roots")) root_factor = NAN;
   for (int index = 0; index < shape.blocks; ++index) {
     shared_memory.poison();
     const int number = backwards ? shape.blocks - 1 - index : index;
@@ -272,6 +276,7 @@ void Machine::run(const Kernel& kernel, LaunchShape shape, const KernelArguments
                       .shared_memory = shared_memory.data(),
                       .backwards = backwards,
                       .faulty = has_trial && strikes("nan_trials"),
+                      .root_factor = root_factor,
                       .nvidia = nvidia_};
     if (!run_block(kernel.code, &arguments, block)) {
       std::fprintf(stderr, "stand-in: a wave of %s, block %d, diverged at a barrier or shuffle\n",

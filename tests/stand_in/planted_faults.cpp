@@ -66,6 +66,10 @@ void spoil_matrix(const KernelArguments& arguments, int block) {
   }
 }
 
+void spoil_first_round(const KernelArguments& arguments, int block) {
+  arguments.fit(block / arguments.problem.segment_count).state->first_round_misfit *= slightly_more;
+}
+
 void spoil_quotient_rule(const KernelArguments& arguments, int block) {
   const int shares = gpu::further_shares(arguments.problem);
   const Fit fit = arguments.fit(block / shares);
@@ -95,6 +99,7 @@ constexpr PlantedFault faults[] = {
     {"wrong_acceptance", "judge_trials", spoil_acceptance},
     {"wrong_matrix", "normal_equations", spoil_matrix<Stage::equations>},
     {"wrong_promise", "normal_equations", spoil_matrix<Stage::promising_equations>},
+    {"wrong_first_round", "normal_equations", spoil_first_round},
     {"wrong_estimate", "estimate_brightness", spoil_estimate},
     {"flattering_estimate", "estimate_brightness", flatter_estimate},
     {"wrong_quotient_rule", "apply_quotient_rules", spoil_quotient_rule},

@@ -118,7 +118,8 @@ inline float rough_reciprocal(float value) {
 
 /// Up to two units wrong in the last place.
 inline float rough_inverse_root(float value) {
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1 / sqrtf(value)) & ~1U);
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(stand_in::running.root_factor / sqrtf(value)) &
+                              ~1U);
 }
 
 inline int nearest_integer(float value) { return static_cast<int>(lrintf(value)); }
