@@ -14,8 +14,8 @@ namespace period_search::gpu {
 /// As StoredEquations, for `compact_columns`.
 class TensorEquations {
  public:
-  /// The last of them lies where the matrix would.
-  static constexpr int products_a_sweep = quad_size;
+  /// The last of them may lie where the matrix would.
+  PS_FUNCTION static int products_a_sweep(const ProblemView& /*problem*/) { return quad_size; }
 
   PS_FUNCTION TensorEquations(const ProblemView& problem, double* /*matrix*/)
       : last_unknowns_(problem.residual_column - (side - 1) * padding) {}

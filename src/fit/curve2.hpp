@@ -49,7 +49,7 @@ template <class Team, class Equations>
 PS_FUNCTION void apply_quotient_rule(const ProblemView& problem, const Fit& fit, int share,
                                      Equations& equations, double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  constexpr int curves_a_sweep = Equations::products_a_sweep / 2;
+  const int curves_a_sweep = Equations::products_a_sweep(problem) / 2;
   const int end = lesser((share + 1) * problem.deferred_share, problem.deferred_count);
   for (int first = share * problem.deferred_share; first < end; first += curves_a_sweep) {
     const int count = lesser(curves_a_sweep, end - first);

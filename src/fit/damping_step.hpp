@@ -76,7 +76,7 @@ PS_FUNCTION void propose_trial(const ProblemView& problem, const Fit& fit, doubl
   if (stage != Stage::equations && stage != Stage::next_trial) return;
   const Triangle triangle{problem.padded_column_count};
   double* vectors = scratch;
-  double* matrix = &scratch[step_vectors * triangle.size];
+  double* matrix = &scratch[step_vectors(problem) * triangle.size];
   double* trial = matrix + area_scratch_size(problem);
 
   Stage next = Stage::singular_trial;

@@ -152,8 +152,9 @@ struct FitLayout {
   }
 };
 
-/// The vectors beside the matrix in a damping step. With four, an RTX card would hold five steps, not six.
-inline constexpr int step_vectors = 3;
+/// The vectors beside the matrix in a damping step. With more than three, an RTX card holds five steps and
+/// not six. But many curves need them, so that one sweep over the matrix serves several.
+PS_FUNCTION int step_vectors(const ProblemView& problem) { return problem.deferred_count > 8 ? 8 : 3; }
 
 PS_FUNCTION int areas_size(const ProblemView& problem) { return symmetry_count * problem.padded_facet_count; }
 
@@ -169,14 +170,14 @@ PS_FUNCTION int judging_scratch_size(const ProblemView& problem) {
 
 /// The same for a damping step that holds its matrix elsewhere: some vectors, the areas and the trial.
 PS_FUNCTION int trial_scratch_size(const ProblemView& problem) {
-  return step_vectors * problem.padded_column_count + area_scratch_size(problem) + problem.coefficient_count +
-         global_count;
+  return step_vectors(problem) * problem.padded_column_count + area_scratch_size(problem) +
+         problem.coefficient_count + global_count;
 }
 
 /// The same with the matrix, which the last two replace.
 PS_FUNCTION int step_scratch_size(const ProblemView& problem) {
   const Triangle triangle{problem.padded_column_count};
-  return greater(trial_scratch_size(problem), step_vectors * triangle.size + triangle.entry_count());
+  return greater(trial_scratch_size(problem), step_vectors(problem) * triangle.size + triangle.entry_count());
 }
 
 }  // namespace period_search

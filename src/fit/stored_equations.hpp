@@ -47,7 +47,9 @@ template <class Team>
 class StoredEquations {
  public:
   /// The most that `subtract_products` is given. A CPU assembles in place, and so has room for more.
-  static constexpr int products_a_sweep = Team::members == 1 ? 4 : step_vectors;
+  PS_FUNCTION static int products_a_sweep(const ProblemView& problem) {
+    return Team::members == 1 ? 4 : step_vectors(problem);
+  }
 
   PS_FUNCTION StoredEquations(const ProblemView& problem, double* matrix)
       : matrix_(matrix), triangle_{problem.padded_column_count}, unknowns_(problem.residual_column) {}

@@ -43,7 +43,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();
-    round_.push_back(make_step("apply_quotient_rules", shares, wave, step_vectors * view.padded_column_count,
+    round_.push_back(make_step("apply_quotient_rules", shares, wave,
+                               step_vectors(view) * view.padded_column_count,
                                view.deferred_count * curve_cost));
   }
   if (device.variant() == Variant::tensor && view.padded_column_count == compact_columns) {
