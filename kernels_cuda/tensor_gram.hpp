@@ -113,6 +113,35 @@ PS_FUNCTION void add_tile(const KernelArguments& arguments, const Segment& segme
   }
 }
 
+inline constexpr int half_tile = tensor_tile.points / 2;
+
+PS_FUNCTION void add_halves(const TensorTile& tile) {
+  static_assert(half_tile == Wave::width);
+  vendor::sync_block();
+  PS_UNROLL_BY(4)
+  for (int column = vendor::thread_index() / Wave::width; column <= tile.column_count() + 1;
+       column += gram_threads / Wave::width) {
+    double* entry = tile.column(column) + lane();
+    if (tile.column(column) != tile.root_multiplicities()) *entry += entry[half_tile];
+  }
+}
+
+/// Where the last points fill half a tile at most, the warps of the other half take half of their facets. In
+/// a first tile they could not yet see those points.
+template <Capacity capacity>
+PS_FUNCTION void fill_tile(const KernelArguments& arguments, const FacetAreas<double>* areas,
+                           const Segment& segment, const TensorTile& tile, int first_point) {
+  const int groups = facet_groups(arguments.problem);
+  const int first_row = segment.wave * warp_points;
+  const bool halved = segment.end - first_point <= half_tile && first_point != segment.begin && groups > 1;
+  const bool helps = halved && first_row >= half_tile;
+  const WarpShare share{.first_point = first_point + first_row - (helps ? half_tile : 0),
+                        .first_group = helps ? groups / 2 : 0,
+                        .end_group = halved && !helps ? groups / 2 : groups};
+  if (share.first_point < segment.end) fill_rows<capacity>(arguments, areas, tile, share, first_row);
+  if (halved) add_halves(tile);
+}
+
 template <class Number, Capacity capacity>
 PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const ProblemView& problem = arguments.problem;
@@ -129,8 +158,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
 
   PS_UNROLL_BY(1)
   for (int first = segment.begin; first < segment.end; first += tensor_tile.points) {
-    if (first + first_row < segment.end)
-      fill_rows<capacity>(arguments, areas, tile, first + first_row, first_row);
+    fill_tile<capacity>(arguments, areas, segment, tile, first);
     // Global memory takes long enough to answer for the Gram matrix to be summed in the meantime.
     const int next = first + tensor_tile.points;
     const bool starts_more = next % (2 * tensor_tile.points) == 0 && next < segment.end;

@@ -33,6 +33,17 @@ PS_FUNCTION double sum_for_own_point(double first, double second) {
   return half + vendor::shuffle(half, lane() ^ 2);
 }
 
+PS_FUNCTION int facet_groups(const ProblemView& problem) {
+  return divide_up(problem.facet_count, tensor_facets);
+}
+
+/// The points whose rows a warp fills, and the groups of facets that it sums for them.
+struct WarpShare {
+  int first_point;
+  int first_group;
+  int end_group;
+};
+
 /// One pass over the facets, for a quad's two points.
 struct FacetPass {
   Gradients<double> gradients[2];
@@ -41,16 +52,18 @@ struct FacetPass {
 
 template <Lambert lambert_use>
 PS_FUNCTION FacetPass pass_over_facets(const KernelArguments& arguments, const FacetAreas<double>* areas,
-                                       const WaitingPoint* points, double lambert, int pass) {
-  const int groups = divide_up(arguments.problem.facet_count, tensor_facets);
+                                       const WaitingPoint* points, double lambert, int pass,
+                                       WarpShare share) {
+  const int first_group = pass * facet_groups(arguments.problem) + share.first_group;
   constexpr int group_size = tensor_products * vendor::wave_width;
-  const double* basis = &static_cast<const double*>(arguments.basis)[pass * groups * group_size + lane()];
-  const StoredNormal* normals = arguments.normals + place_in_quad();
-  areas += place_in_quad();
+  const double* basis = &static_cast<const double*>(arguments.basis)[first_group * group_size + lane()];
+  const int first_facet = share.first_group * tensor_facets + place_in_quad();
+  const StoredNormal* normals = arguments.normals + first_facet;
+  areas += first_facet;
 
   FacetPass sums;
   Vector<double> next_normal = StoredNormal(*normals).vector;
-  int groups_left = groups;
+  int groups_left = share.end_group - share.first_group;
   PS_UNROLL_BY(1)
   do {
     const Vector<double> normal = next_normal;
@@ -132,18 +145,21 @@ PS_FUNCTION void start_rows(const ProblemView& problem, const TensorTile& tile,
 /// Segments begin at even tiles, so a point's number tells where it waits.
 template <Capacity capacity>
 PS_FUNCTION void fill_rows(const KernelArguments& arguments, const FacetAreas<double>* areas,
-                           const TensorTile& tile, int first_point, int first_row) {
+                           const TensorTile& tile, WarpShare share, int first_row) {
   const Pose& pose = tile.pose();
+  const int first_point = share.first_point;
   const WaitingPoint* points = waiting_points(tile) + first_point % (2 * tensor_tile.points);
 
   PS_UNROLL_BY(1)
   for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
     const FacetPass sums = pass_over_facets<capacity.lambert>(
-        arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass);
+        arguments, areas, points, lambert_of<double, capacity.lambert>(arguments, pose), pass, share);
     vendor::sync_wave();
     if (pass == 0) {
       const double root_multiplicity = arguments.problem.points.root_multiplicity[first_point + own_point()];
-      const RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));
+      RowEnd<double> end = row_end(pose, points[own_point()].factors, sums_for_own_point(sums, points));
+      // The observation counts once.
+      if (share.first_group > 0) end.residual = -end.brightness;
       if (place_in_quad() < 2) tile.store_row_end(first_row + own_point(), end, root_multiplicity);
     }
     store_shape(sums, points, &arguments.slot_offsets[pass * tensor_products * tensor_slots],

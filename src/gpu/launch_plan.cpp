@@ -47,7 +47,10 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
                                step_vectors(view) * view.padded_column_count,
                                view.deferred_count * curve_cost));
   }
-  if (device.variant() == Variant::tensor && view.padded_column_count == compact_columns) {
+  // With the matrix in registers, few are left to fetch further segments with.
+  constexpr int most_segments = 16;
+  if (device.variant() == Variant::tensor && view.padded_column_count == compact_columns &&
+      view.segment_count <= most_segments) {
     round_.push_back(make_step("propose_tensor_trials", 1, wave, trial_scratch_size(view), step_cost));
   } else if (arguments.step_scratch == 0) {
     round_.push_back(make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost));

@@ -49,6 +49,7 @@ void judge(const Workbench& bench, double trial_misfit) {
 struct Equations : StoredEquations<Team> {
   using StoredEquations::StoredEquations;
   /// Inlined, it would have to keep a sum in memory.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): its callers are templates.
   [[gnu::noinline]] bool solve(double* vectors) { return StoredEquations::solve(vectors); }
 };
 

@@ -98,6 +98,7 @@ class SharedEquations : public StoredEquations<Wave> {
  public:
   using StoredEquations::StoredEquations;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): its callers are templates.
   PS_FUNCTION void load(const double* matrix) {
     if (!vendor::copies_in_background()) return StoredEquations::load(matrix);
     fetch_into_shared<Wave::width>(matrix_, matrix, triangle_.entry_count());

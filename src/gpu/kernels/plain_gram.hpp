@@ -107,9 +107,12 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     const Sharing sharing(problem, segment.end - first);
     const int wave_start = first + sharing.row_of(segment.wave * vendor::wave_width);
     const int point = wave_start + sharing.row_of(lane());
-    Row<Number, capacity> row{};  // A wave that builds none would otherwise make the compiler spill.
-    if (!vendor::has_scalar_loads() || wave_start < segment.end)
+    Row<Number, capacity> row;
+    if (!vendor::has_scalar_loads() || wave_start < segment.end) {
       builder.build(row, lesser(point, segment.end - 1), sharing);
+    } else {
+      row = {};  // Were it undefined, the compiler would spill.
+    }
     const double root_multiplicity = problem.points.root_multiplicity[lesser(point, segment.end - 1)];
     if (weighs && first == 0 && !weigh_first_round(problem, segment.fit, tile, row, point)) return;
     const TileRow<Number, capacity> entries(arguments, tile, row, root_multiplicity);

@@ -12,7 +12,8 @@ namespace period_search::gpu {
 
 template <class Number, Capacity capacity>
 struct Row {
-  typename TermScale<Number>::Total shape[capacity.passes][shape_slot_count];  ///< Yet to be multiplied.
+  /// Doubles are a tile's entries at once. Totals in fixed point await `shape_factor`, which may yet change.
+  typename TermScale<Number>::Total shape[capacity.passes][shape_slot_count];
   double shape_factor = 0;
   RowEnd<double> end{};
 };
@@ -44,13 +45,13 @@ class RowBuilder {
     PS_UNROLL_BY(1)
     for (int pass = 0; pass < pass_count<capacity>(arguments_); ++pass) {
       const Sums sums = sum_facets(pass, sharing);
+      row.shape_factor = waiting_row().factors.shape;
       PS_UNROLL
       for (int slot = 0; slot < shape_slot_count; ++slot)
-        row.shape[pass][slot] = Scale::total(sums.shape[slot]);
+        row.shape[pass][slot] = Scale::total(sums.shape[slot], row.shape_factor);
       sharing.add_up(row.shape[pass]);
       if (pass == 0) row.end = end_row(sums, sharing);
     }
-    row.shape_factor = waiting_row().factors.shape;
   }
 
  private:
@@ -121,19 +122,22 @@ class RowBuilder {
   const FacetAreas<Number>* areas_;
 };
 
-/// A row in the tile's units, ready to be stored while the other waves wait.
+/// A row in the tile's units, so that little is left to do in its turn, while the other waves wait. The
+/// entries take the place of the Row's totals, since a wide one lies in memory.
 template <class Number, Capacity capacity>
 class TileRow {
  public:
   PS_FUNCTION TileRow(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
-                      const Row<Number, capacity>& row, double root_multiplicity)
-      : end_(tile.in_units(row.end)), root_multiplicity_(root_multiplicity) {
-    const Number factor = TermScale<Number>::row_factor(tile.in_unit(0, row.shape_factor));
-    PS_UNROLL_BY(1)
-    for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
-      PS_UNROLL
-      for (int slot = 0; slot < shape_slot_count; ++slot)
-        shape_[pass][slot] = renormalised(static_cast<Number>(row.shape[pass][slot]) * factor);
+                      Row<Number, capacity>& row, double root_multiplicity)
+      : row_(row), end_(tile.in_units(row.end)), root_multiplicity_(root_multiplicity) {
+    if constexpr (Tile<Number, plain_tile>::scaled) {
+      const Paired factor(tile.in_unit(0, row.shape_factor) * power_of_two<double>(upper_word_bits));
+      PS_UNROLL_BY(1)
+      for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
+        PS_UNROLL
+        for (Fixed& total : row.shape[pass])
+          total = __builtin_bit_cast(Fixed, renormalised(static_cast<Paired>(total) * factor));
+      }
     }
   }
 
@@ -145,13 +149,14 @@ class TileRow {
       const auto offsets =
           run_at<slot_offset_stride>(vendor::unchanging(arguments.slot_offsets) + pass * slot_offset_stride);
       PS_UNROLL
-      for (int slot = 0; slot < shape_slot_count; ++slot) first_entry[offsets.of[slot]] = shape_[pass][slot];
+      for (int slot = 0; slot < shape_slot_count; ++slot)
+        first_entry[offsets.of[slot]] = __builtin_bit_cast(Number, row_.shape[pass][slot]);
     }
     tile.store_row_end(place, end_, root_multiplicity_);
   }
 
  private:
-  Number shape_[capacity.passes][shape_slot_count];
+  const Row<Number, capacity>& row_;
   RowEnd<Number> end_;
   Number root_multiplicity_;
 };
