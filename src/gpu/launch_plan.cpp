@@ -7,6 +7,25 @@
 #include "gpu/kernel_tables.hpp"
 
 namespace period_search::gpu {
+namespace {
+
+struct Proposer {
+  const char* name;
+  int shared_words;
+};
+
+Proposer proposer_for(const KernelArguments& arguments, Variant variant) {
+  const ProblemView& view = arguments.problem;
+  // With the matrix in registers, few are left to fetch further segments with.
+  constexpr int most_segments = 16;
+  if (variant == Variant::tensor && view.padded_column_count == compact_columns &&
+      view.segment_count <= most_segments)
+    return {"propose_tensor_trials", trial_scratch_size(view)};
+  if (arguments.step_scratch == 0) return {"propose_trials", step_scratch_size(view)};
+  return {"propose_wide_trials", 0};
+}
+
+}  // namespace
 
 LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArguments& arguments) {
   const ProblemView& view = arguments.problem;
@@ -47,16 +66,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
                                step_vectors(view) * view.padded_column_count,
                                view.deferred_count * curve_cost));
   }
-  // With the matrix in registers, few are left to fetch further segments with.
-  constexpr int most_segments = 16;
-  if (device.variant() == Variant::tensor && view.padded_column_count == compact_columns &&
-      view.segment_count <= most_segments) {
-    round_.push_back(make_step("propose_tensor_trials", 1, wave, trial_scratch_size(view), step_cost));
-  } else if (arguments.step_scratch == 0) {
-    round_.push_back(make_step("propose_trials", 1, wave, step_scratch_size(view), step_cost));
-  } else {
-    round_.push_back(make_step("propose_wide_trials", 1, wave, 0, step_cost));
-  }
+  const Proposer proposer = proposer_for(arguments, device.variant());
+  round_.push_back(make_step(proposer.name, 1, wave, proposer.shared_words, step_cost));
   steps_to_assemble_ = 1 + round_size();
   if (screens)
     add_pass_over_points("estimate_brightness", rough_facet_size * view.facet_count,

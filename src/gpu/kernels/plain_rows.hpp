@@ -45,13 +45,14 @@ class RowBuilder {
     PS_UNROLL_BY(1)
     for (int pass = 0; pass < pass_count<capacity>(arguments_); ++pass) {
       const Sums sums = sum_facets(pass, sharing);
-      row.shape_factor = waiting_row().factors.shape;
+      const double factor = waiting_row().factors.shape;
       PS_UNROLL
       for (int slot = 0; slot < shape_slot_count; ++slot)
-        row.shape[pass][slot] = Scale::total(sums.shape[slot], row.shape_factor);
+        row.shape[pass][slot] = Scale::total(sums.shape[slot], factor);
       sharing.add_up(row.shape[pass]);
       if (pass == 0) row.end = end_row(sums, sharing);
     }
+    row.shape_factor = waiting_row().factors.shape;
   }
 
  private:
