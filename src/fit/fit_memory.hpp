@@ -152,9 +152,12 @@ struct FitLayout {
   }
 };
 
-/// The vectors beside the matrix in a damping step. With more than three, an RTX card holds five steps and
-/// not six. But many curves need them, so that one sweep over the matrix serves several.
-PS_FUNCTION int step_vectors(const ProblemView& problem) { return problem.deferred_count > 8 ? 8 : 3; }
+/// The vectors beside the matrix in a damping step. With more, one sweep over the matrix serves more curves.
+/// But beside a production matrix, a fourth would leave an RTX card room for five steps and not six.
+PS_FUNCTION int step_vectors(const ProblemView& problem) {
+  if (problem.deferred_count > 8) return 8;
+  return problem.padded_column_count == production_columns ? 3 : 4;
+}
 
 PS_FUNCTION int areas_size(const ProblemView& problem) { return symmetry_count * problem.padded_facet_count; }
 

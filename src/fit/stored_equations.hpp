@@ -28,7 +28,7 @@ PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
   auto* target = reinterpret_cast<Run<double, piece_size>*>(to);
   const auto* source = reinterpret_cast<const Run<double, piece_size>*>(from);
   // A GPU waits long for memory, so it asks for all of a production matrix before it uses the first value.
-  constexpr int batch = Team::members == 1 ? 1 : Triangle{56}.entry_count() / piece_size;
+  constexpr int batch = Team::members == 1 ? 1 : Triangle{production_columns}.entry_count() / piece_size;
   const int count = triangle.entry_count() / piece_size;
   const int batched = count / batch * batch;
   PS_UNROLL_BY(1)

@@ -92,9 +92,14 @@ inline constexpr int gram_threads = 128;
 /// and no derivative by c, nor a c too great for float pairs' short ways. Other problems go to
 /// accumulate_wide_normal_equations, from the same source.
 inline constexpr double greatest_compact_lambert = 1e6;
-inline constexpr int compact_columns = 56;
+inline constexpr int compact_columns = production_columns;
 inline constexpr int wide_columns = 136;
 inline constexpr int wide_passes = 4;
+
+PS_FUNCTION bool is_compact(const ProblemView& problem, int pass_count) {
+  return pass_count == 1 && problem.padded_column_count <= compact_columns &&
+         problem.global_column[log_lambert] < 0 && problem.held_lambert <= greatest_compact_lambert;
+}
 
 /// The rows in shared memory at a time, and the distance between their columns that avoids bank conflicts.
 struct TileShape {

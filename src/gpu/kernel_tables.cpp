@@ -134,8 +134,8 @@ int shelf_facets(const Device& device) {
 }
 
 /// Where doubles are nearly as fast as floats, estimates can cost more in launches than they save.
-Estimates estimates_of(Variant variant) {
-  if (uses_float_pairs(variant)) return Estimates::also_small_tasks;
+Estimates estimates_of(Variant variant, bool compact) {
+  if (uses_float_pairs(variant) && compact) return Estimates::also_small_tasks;
   return variant == Variant::tensor ? Estimates::none : Estimates::with_long_curves;
 }
 
@@ -145,9 +145,9 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
   const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
   const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
   const std::vector<double> units = column_units(tables);
-  ProblemView view =
-      tables.view(cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates_of(variant)),
-                  std::ref(block));
+  const Estimates estimates = estimates_of(variant, is_compact(tables.scalars, basis.pass_count));
+  ProblemView view = tables.view(
+      cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
   KernelArguments arguments{
       .problem = view,

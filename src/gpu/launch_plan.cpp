@@ -36,8 +36,7 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   };
   const int wave = device.info().wave_width;
   const double points = view.point_count;
-  const bool compact = arguments.pass_count == 1 && view.padded_column_count <= compact_columns &&
-                       view.global_column[log_lambert] < 0 && view.held_lambert <= greatest_compact_lambert;
+  const bool compact = is_compact(view, arguments.pass_count);
   const TileShape tile = tile_shape(device.variant());
   const std::size_t facet_bytes =
       uses_float_pairs(device.variant()) ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);

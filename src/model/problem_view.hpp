@@ -34,6 +34,8 @@ inline constexpr int shape_slot_stride = 50;
 
 /// Arrays over facets and over columns are padded to this, the widest SIMD vector.
 inline constexpr int padding = 8;
+/// Of the Jacobian in the project's tasks, with the residual.
+inline constexpr int production_columns = 56;
 /// The facets in an octant of the finest mesh.
 inline constexpr int most_facets = 144;
 

@@ -12,11 +12,24 @@ namespace period_search::gpu {
 
 template <class Number, Capacity capacity>
 struct Row {
-  /// Doubles are a tile's entries at once. Totals in fixed point await `shape_factor`, which may yet change.
+  /// Whether the totals await `shape_factor`, which gpu/kernels/first_round.hpp may change. A wide row lies
+  /// in memory, and is not worth fetching again for that.
+  static constexpr bool awaits_factor = Tile<Number, plain_tile>::scaled && capacity.passes == 1;
+
+  /// Totals over the facets, which a tile's entries then replace. In doubles they are the same.
   typename TermScale<Number>::Total shape[capacity.passes][shape_slot_count];
   double shape_factor = 0;
   RowEnd<double> end{};
 };
+
+PS_FUNCTION void make_entries(double (& /*totals*/)[shape_slot_count], double /*factor*/) {}
+
+PS_FUNCTION void make_entries(Fixed (&totals)[shape_slot_count], double factor) {
+  const Paired scaled(factor * power_of_two<double>(upper_word_bits));
+  PS_UNROLL
+  for (Fixed& total : totals)
+    total = __builtin_bit_cast(Fixed, renormalised(static_cast<Paired>(total) * scaled));
+}
 
 /// What the facet loop has no registers for. It waits in the tile, which is idle while rows are built.
 template <class Number>
@@ -46,10 +59,14 @@ class RowBuilder {
     for (int pass = 0; pass < pass_count<capacity>(arguments_); ++pass) {
       const Sums sums = sum_facets(pass, sharing);
       const double factor = waiting_row().factors.shape;
+      typename Scale::Total totals[shape_slot_count];
       PS_UNROLL
       for (int slot = 0; slot < shape_slot_count; ++slot)
-        row.shape[pass][slot] = Scale::total(sums.shape[slot], factor);
-      sharing.add_up(row.shape[pass]);
+        totals[slot] = Scale::total(sums.shape[slot], factor);
+      sharing.add_up(totals);
+      if (!Row<Number, capacity>::awaits_factor) make_entries(totals, tile_.in_unit(0, factor));
+      PS_UNROLL
+      for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = totals[slot];
       if (pass == 0) row.end = end_row(sums, sharing);
     }
     row.shape_factor = waiting_row().factors.shape;
@@ -123,23 +140,14 @@ class RowBuilder {
   const FacetAreas<Number>* areas_;
 };
 
-/// A row in the tile's units, so that little is left to do in its turn, while the other waves wait. The
-/// entries take the place of the Row's totals, since a wide one lies in memory.
+/// A row in the tile's units, so that little is left to do in its turn, while the other waves wait.
 template <class Number, Capacity capacity>
 class TileRow {
  public:
-  PS_FUNCTION TileRow(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
-                      Row<Number, capacity>& row, double root_multiplicity)
+  PS_FUNCTION TileRow(const Tile<Number, plain_tile>& tile, Row<Number, capacity>& row,
+                      double root_multiplicity)
       : row_(row), end_(tile.in_units(row.end)), root_multiplicity_(root_multiplicity) {
-    if constexpr (Tile<Number, plain_tile>::scaled) {
-      const Paired factor(tile.in_unit(0, row.shape_factor) * power_of_two<double>(upper_word_bits));
-      PS_UNROLL_BY(1)
-      for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass) {
-        PS_UNROLL
-        for (Fixed& total : row.shape[pass])
-          total = __builtin_bit_cast(Fixed, renormalised(static_cast<Paired>(total) * factor));
-      }
-    }
+    if (Row<Number, capacity>::awaits_factor) make_entries(row.shape[0], tile.in_unit(0, row.shape_factor));
   }
 
   PS_FUNCTION void store(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,

@@ -30,7 +30,8 @@ class PanelLanes {
     for (int block = 0; block < first_column_; block += padding) {
       const int stride = triangle_.stride(block);
       const Entry* entries = matrix + triangle_.start(block) + own * stride;
-      PS_UNROLL_BY(1)
+      // Doubles may lie in global memory, and need more loads under way.
+      PS_UNROLL_BY((__is_same(Entry, double) ? 2 : 1))
       for (int first = 0; first < padding;
            first += at_once << doublings_, entries += (at_once << doublings_) * stride) {
         PS_UNROLL
