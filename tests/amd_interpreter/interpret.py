@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "few_points.in"
-COMMON_KERNELS = {"start_fits", "compute_brightness", "judge_trials"}
+COMMON_KERNELS = {"start_fits", "compute_brightness"}
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,16 @@ def short_workunit(degree: int, free_lambert: bool) -> str:
 
 
 def long_curve_workunit() -> str:
-    """One curve that is long enough for estimates: the sample's points on four different days."""
+    """One curve that is too long for one wave: the sample's points on five different days."""
     lines = short_workunit(2, False).splitlines()
     lines[5] = "2 rows"
     lines[10] = "3 stop condition"
     rows = [line.split() for line in lines[15:] if len(line.split()) == 8]
-    points = [" ".join([str(float(time) + day), *rest]) for day in range(4) for time, *rest in rows]
+    points = [" ".join([str(float(time) + day), *rest]) for day in range(5) for time, *rest in rows]
     return "\n".join([*lines[:14], "1", f"{len(points)} 0", *points]) + "\n"
 
 
-LONG_CURVE = Case(long_curve_workunit(), COMMON_KERNELS | {"estimate_brightness"})
+LONG_CURVE = Case(long_curve_workunit(), COMMON_KERNELS | {"estimate_brightness", "judge_trials"})
 PRODUCTION = Case(
     short_workunit(6, False), COMMON_KERNELS | {"accumulate_normal_equations", "propose_trials"}
 )

@@ -31,7 +31,8 @@ class PanelLanes {
       const int stride = triangle_.stride(block);
       const Entry* entries = matrix + triangle_.start(block) + own * stride;
       // Doubles may lie in global memory, and need more loads under way.
-      PS_UNROLL_BY((__is_same(Entry, double) ? 2 : 1))
+      [[maybe_unused]] constexpr int unrolled = __is_same(Entry, double) ? 2 : 1;
+      PS_UNROLL_BY(unrolled)
       for (int first = 0; first < padding;
            first += at_once << doublings_, entries += (at_once << doublings_) * stride) {
         PS_UNROLL
