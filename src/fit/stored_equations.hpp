@@ -11,13 +11,12 @@ PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
   for (int step = 0; step < Count; ++step) pieces[step] = from[step * Spacing];
   PS_UNROLL
   for (int step = 0; step < Count; ++step) {
-    if constexpr (Adds) {
-      const Piece earlier = to[step * Spacing];
-      PS_UNROLL
-      for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
-        pieces[step].of[index] += earlier.of[index];
-    }
-    to[step * Spacing] = pieces[step];
+    Piece piece = Adds ? to[step * Spacing] : Piece{};
+    // Entry by entry, or AMD's compiler would copy through scratch memory.
+    PS_UNROLL
+    for (unsigned index = 0; index < sizeof(Piece) / sizeof(double); ++index)
+      piece.of[index] = Adds ? pieces[step].of[index] + piece.of[index] : pieces[step].of[index];
+    to[step * Spacing] = piece;
   }
 }
 

@@ -72,6 +72,9 @@ void add_scalar_sums(InstructionSet& set) {
           on_scalars([](bool& scc, u32 a, u32 b) { return narrowed<u32>(scc, i64{a} - b - scc); }));
   set.add("s_add_nc_u64", on_scalars([](bool&, u64 a, u64 b) { return a + b; }));
   set.add("s_sub_nc_u64", on_scalars([](bool&, u64 a, u64 b) { return a - b; }));
+  set.add("s_bfe_u32", on_scalars([](bool& scc, u32 a, u32 field) {
+            return tested(scc, static_cast<u32>(a >> field % 32 & ((u64{1} << (field >> 16U) % 64) - 1)));
+          }));
   add_shifted_sum<1>(set);
   add_shifted_sum<2>(set);
   add_shifted_sum<3>(set);

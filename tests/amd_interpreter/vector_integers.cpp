@@ -101,6 +101,8 @@ void add_vector_sums(InstructionSet& set) {
   set.add({"v_subrev_u32", "v_subrev_nc_u32"},
           with_carries([](u64 a, u64 b, u64 borrow) { return b - a - borrow; }));
   set.add("v_add_nc_u16", on_lanes([](u16 a, u16 b) -> u16 { return a + b; }));
+  // Before RDNA it clears the upper half.
+  set.add("v_add_u16", on_lanes([](u16 a, u16 b) -> u32 { return static_cast<u16>(a + b); }));
   set.add("v_add3_u32", on_lanes([](u32 a, u32 b, u32 c) { return a + b + c; }));
   set.add("v_xad_u32", on_lanes([](u32 a, u32 b, u32 c) { return (a ^ b) + c; }));
   set.add("v_add_lshl_u32", on_lanes([](u32 a, u32 b, u32 c) { return (a + b) << c % 32; }));
