@@ -93,10 +93,15 @@ struct Gradients {
 
 enum class Lambert : bool { held, maybe_free };
 
+template <class Number>
+PS_FUNCTION auto is_lit(Number seeliger) {
+  return exceeds(seeliger, slope_excess * least_cosine);
+}
+
 /// An unlit pair gets 0, which silences it only because the rest is finite.
-template <class Entry, class Number, class Condition>
-PS_FUNCTION Number lit_area(const FacetAreas<Entry>& areas, int pair, Number cosine, Condition lit) {
-  return only_if(lit, facing_area(areas, pair, cosine));
+template <class Entry, class Number>
+PS_FUNCTION Number lit_area(const FacetAreas<Entry>& areas, int pair, Number cosine, Number seeliger) {
+  return only_if(is_lit(seeliger), facing_area(areas, pair, cosine));
 }
 
 /// The factors of a pair's term and of its slopes.
@@ -116,8 +121,7 @@ PS_FUNCTION PairFactors<Number> factors_of_pair(Number& by_lambert, const Slant<
   const Number ratio = slant.ratio.of[pair];
   const Number openness = one_less_square(ratio);
   const Number seeliger = openness * size;
-  const Number area =
-      lit_area(areas, pair, slant.sum.of[pair], exceeds(seeliger, slope_excess * least_cosine));
+  const Number area = lit_area(areas, pair, slant.sum.of[pair], seeliger);
   const Number lambert_factor = lambert_use == Lambert::held ? one_plus_product(lambert, size)
                                                              : multiply_add(lambert, size, Number(1.0));
   if constexpr (lambert_use == Lambert::maybe_free)

@@ -75,6 +75,7 @@ void add_scalar_sums(InstructionSet& set) {
   set.add("s_bfe_u32", on_scalars([](bool& scc, u32 a, u32 field) {
             return tested(scc, static_cast<u32>(a >> field % 32 & ((u64{1} << (field >> 16U) % 64) - 1)));
           }));
+  set.add("s_sext_i32_i16", on_scalars([](bool&, u32 a) -> i32 { return static_cast<std::int16_t>(a); }));
   add_shifted_sum<1>(set);
   add_shifted_sum<2>(set);
   add_shifted_sum<3>(set);

@@ -15,7 +15,8 @@ struct BoostedAreas {
   float boost;
 };
 
-PS_FUNCTION Paired lit_area(const BoostedAreas& boosted, int pair, Paired cosine, bool lit) {
+PS_FUNCTION Paired lit_area(const BoostedAreas& boosted, int pair, Paired cosine, Paired seeliger) {
+  const bool lit = is_lit(seeliger);
   const Paired area = facing_area(boosted.areas, pair, cosine);
   const float factor = lit ? boosted.boost : 0;
   return {area.high * factor, area.low * factor};
