@@ -88,6 +88,7 @@ void add_vector_logic(InstructionSet& set) {
   set.add("v_ashrrev_i64", on_lanes([](u32 a, i64 b) { return b >> a % 64; }));
   set.add("v_alignbit_b32",
           on_lanes([](u32 a, u32 b, u32 c) -> u32 { return (u64{a} << 32U | b) >> c % 32; }));
+  set.add("v_lshrrev_b64", on_lanes([](u32 a, u64 b) { return b >> a % 64; }));
   set.add("v_bfe_u32", on_lanes([](u32 a, u32 b, u32 c) { return a >> b % 32 & ((1U << c % 32) - 1); }));
   set.add("v_and_or_b32", on_lanes([](u32 a, u32 b, u32 c) { return (a & b) | c; }));
   set.add("v_lshl_or_b32", on_lanes([](u32 a, u32 b, u32 c) { return a << b % 32 | c; }));
