@@ -80,14 +80,17 @@ PS_FUNCTION void substitute_by_columns(const Entry* matrix, Triangle triangle, i
     for (int row = unknowns - 1; row >= end; --row)
       rest = multiply_add(-static_cast<Number>(entries[row]), solution[row], rest);
     rest = renormalised(rest) * inverse_pivot;
+    // Were it stored within the loop, each entry's load would wait for that.
+    Number own = rest;
     PS_UNROLL_BY(4)
     for (int row = end - 1; row >= first; --row) {
       // Above the diagonal an entry means nothing, but by then the lane's own unknown has been found.
       const Number entry = static_cast<Number>(entries[row]) * inverse_pivot;
       const Number value = shuffle(rest, row - first);
-      if (Wave::member() == 0) solution[row] = value;
+      own = select(row == column, value, own);
       rest = multiply_add(-entry, value, rest);
     }
+    if (first + Wave::member() < end) solution[column] = own;
     Wave::sync();
   }
 }
