@@ -64,6 +64,18 @@ class Panel {
   int rows_;
 };
 
+/// Calls `finish(first_column, first_row, on_diagonal)` for the panels that hold a Triangle's first columns,
+/// in the order of an elimination. Returns whether all calls returned true.
+template <class Team, class Finish>
+PS_FUNCTION bool finish_panels(Triangle triangle, int columns, Finish finish) {
+  bool finished = true;
+  for (int first = 0; first < columns; first += Panel<Team>::columns) {
+    const int top = Panel<Team>::top_row(first);
+    for (int row = top; row < triangle.size; row += Team::width) finished &= finish(first, row, row == top);
+  }
+  return finished;
+}
+
 /// Brings a panel up to date with the finished columns to its left.
 template <class Team, class Entry>
 PS_FUNCTION void eliminate_earlier_columns(Panel<Team>& panel, const Entry* matrix, Triangle triangle,
@@ -114,22 +126,16 @@ PS_FUNCTION bool finish_panel(Panel<Team>& panel, const Entry* diagonal_block, i
 /// eliminated along the way. Returns false if a pivot is exactly 0.
 template <class Team, class Entry>
 PS_FUNCTION bool factorise(Entry* matrix, Triangle triangle, int unknowns, Entry* inverse_pivots) {
-  bool regular = true;
-  for (int first = 0; first < unknowns; first += Panel<Team>::columns) {
+  return finish_panels<Team>(triangle, unknowns, [&](int first, int row, bool on_diagonal) PS_INLINED {
     const Entry* diagonal_block = matrix + triangle.start(first) + first;
     const int stride = triangle.stride(first);
-    const int top = Panel<Team>::top_row(first);
-    for (int row = top; row < triangle.size; row += Team::width) {
-      Panel<Team> panel(matrix, triangle, first, row);
-      eliminate_earlier_columns(panel, matrix, triangle, inverse_pivots, first, row);
-      Team::sync();
-      regular &=
-          row == top
-              ? finish_panel<true>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first)
-              : finish_panel<false>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first);
-    }
-  }
-  return regular;
+    Panel<Team> panel(matrix, triangle, first, row);
+    eliminate_earlier_columns(panel, matrix, triangle, inverse_pivots, first, row);
+    Team::sync();
+    return on_diagonal
+               ? finish_panel<true>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first)
+               : finish_panel<false>(panel, diagonal_block, stride, unknowns - first, inverse_pivots + first);
+  });
 }
 
 /// Solves the factorised system. With -1 as the unknown of the right-hand side's row, every column of L·D

@@ -8,6 +8,8 @@
 #else
 #define PS_FUNCTION [[gnu::always_inline]] inline
 #endif
+/// The same for a lambda.
+#define PS_INLINED __attribute__((always_inline))
 
 #define PS_PRAGMA(text) _Pragma(#text)
 #if defined(__CUDACC__) || defined(__clang__)
