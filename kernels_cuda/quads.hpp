@@ -9,6 +9,7 @@
 namespace period_search::gpu {
 
 inline constexpr int quad_size = 4;
+inline constexpr int quad_count = Wave::width / quad_size;
 
 PS_FUNCTION int quad() { return lane() / quad_size; }
 PS_FUNCTION int place_in_quad() { return lane() % quad_size; }

@@ -107,7 +107,7 @@ class SlicedGram {
  public:
   PS_FUNCTION SlicedGram(const KernelArguments& arguments, double* gram, bool first_round)
       : places_(arguments.gram_places + vendor::thread_index() / vendor::wave_width * blocks_at_once),
-        runs_(arguments.gram_place_count / blocks_a_round),
+        runs_(divide_up(arguments.gram_place_count, blocks_a_round)),
         gram_(gram) {
     for_each_entry([&](FixedTotal& total, double& stored, int /*row*/, int /*column*/) {
       total = first_round ? FixedTotal{} : __builtin_bit_cast(FixedTotal, stored);

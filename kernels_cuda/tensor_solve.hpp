@@ -21,27 +21,29 @@ class TensorEquations {
       : last_unknowns_(problem.residual_column - (side - 1) * padding) {}
 
   PS_FUNCTION void load(const double* matrix) {
-    for_each_entry([&](double& entry, int place) { entry = matrix[place]; });
+    for_each_entry(matrix, [](double& entry, double stored) { entry = stored; });
   }
   PS_FUNCTION void add(const double* matrix) {
-    for_each_entry([&](double& entry, int place) { entry += matrix[place]; });
+    for_each_entry(matrix, [](double& entry, double stored) { entry += stored; });
   }
   PS_FUNCTION void store(double* matrix) {
-    for_each_entry([&](double entry, int place) { matrix[place] = entry; });
+    for_each_entry(matrix, [](double entry, double& stored) { stored = entry; });
   }
 
   PS_FUNCTION void subtract_products(const double* vectors, int count, int partner, double factor) {
     const auto entry = [&](int vector, int block) {
       return place_in_quad() < count ? vectors[vector * compact_columns + block * padding + quad()] : 0;
     };
-    double by_row[side];
+    double by_column[side][1];
     PS_UNROLL
-    for (int row = 0; row < side; ++row) by_row[row] = entry(place_in_quad(), row) * -factor;
-    PS_UNROLL
-    for (int column = 0; column < side; ++column) {
-      const double by_column = entry(place_in_quad() ^ partner, column);
-      add_to_column(column, [&](int row) { return by_row[row]; }, by_column);
-    }
+    for (int column = 0; column < side; ++column)
+      by_column[column][0] = entry(place_in_quad() ^ partner, column);
+    for_each_pair_of_rows(0, [&](int row) {
+      const double upper[] = {row > 0 ? entry(place_in_quad(), row - 1) * -factor : 0};
+      const double lower[] = {entry(place_in_quad(), row) * -factor};
+      PS_UNROLL
+      for (int column = 0; column <= row; ++column) add_product(row, column, upper, lower, by_column[column]);
+    });
     Wave::sync();
   }
 
@@ -80,75 +82,126 @@ class TensorEquations {
 
   PS_FUNCTION static int column_of(int entry) { return 2 * place_in_quad() + entry; }
 
-  /// With its place in a Triangle.
-  template <class Action>
-  PS_FUNCTION void for_each_entry(Action action) {
+  /// With its place in a Triangle. That lies a constant away from a pointer for each column of blocks.
+  template <class Stored, class Action>
+  PS_FUNCTION void for_each_entry(Stored* matrix, Action action) {
     constexpr Triangle triangle{compact_columns};
     PS_UNROLL
     for (int column = 0; column < side; ++column) {
       const int first = column * padding;
+      Stored* own = matrix + (column_of(0) * triangle.stride(first) + quad());
       PS_UNROLL
       for (int entry = 0; entry < 2; ++entry) {
-        const int top = triangle.start(first) + column_of(entry) * triangle.stride(first) + quad();
         PS_UNROLL
-        for (int row = column; row < side; ++row) action(blocks_[row][column].of[entry], top + row * padding);
+        for (int row = column; row < side; ++row)
+          action(blocks_[row][column].of[entry], own[triangle.start(first + entry) + row * padding]);
       }
     }
   }
 
-  /// Adds `left_of(row)` times the right operand to each of a column's blocks.
-  template <class Left>
-  PS_FUNCTION void add_to_column(int column, Left left_of, double right) {
+  /// The tensor cores take no longer for 16 rows than for 8. So each even row of blocks goes with the one
+  /// above.
+  template <class Action>
+  PS_FUNCTION static void for_each_pair_of_rows(int first_row, Action action) {
+    static_assert(side % 2 == 1);
     PS_UNROLL
-    for (int row = column; row < side; ++row)
-      vendor::multiply_add_8x8x4(blocks_[row][column].of, left_of(row), right);
+    for (int row = round_up(first_row, 2); row < side; row += 2) action(row);
   }
 
-  /// Makes a column of blocks that of L·D, and returns false if a pivot is exactly 0. The same steps take an
-  /// identity to L⁻ᵀ, and that over the pivots replaces the diagonal block.
+  /// To an even row's block, and to the one above it unless that lies outside the triangle.
+  template <int Steps>
+  PS_FUNCTION void add_product(int row, int column, const double (&upper)[Steps],
+                               const double (&lower)[Steps], const double (&right)[Steps]) {
+    Block& below = blocks_[row][column];
+    if (row == column) return add_product(below, lower, right);
+    Block& above = blocks_[row - 1][column];
+    double sums[] = {above.of[0], above.of[1], below.of[0], below.of[1]};
+    vendor::multiply_add_16x8(sums, upper, lower, right);
+    above = {{sums[0], sums[1]}};
+    below = {{sums[2], sums[3]}};
+  }
+
+  /// As an operand on the right, a block counts as transposed.
+  template <int Steps>
+  PS_FUNCTION static void add_product(Block& sums, const double (&left)[Steps],
+                                      const double (&right)[Steps]) {
+    PS_UNROLL
+    for (int step = 0; step < Steps; ++step) vendor::multiply_add_8x8x4(sums.of, left[step], right[step]);
+  }
+
+  PS_FUNCTION static Block identity() {
+    return {{quad() == column_of(0) ? 1.0 : 0.0, quad() == column_of(1) ? 1.0 : 0.0}};
+  }
+
+  /// What eliminating within a diagonal block gives.
+  struct Factors {
+    Block inverse = identity();  ///< L⁻ᵀ
+    Block inverse_pivots{};      ///< By column.
+    bool regular = true;         ///< No pivot is exactly 0.
+  };
+
+  /// The steps that eliminate also take an identity to L⁻ᵀ.
   template <int Panel>
-  PS_FUNCTION bool finish_panel(Block& inverse_pivots) {
-    Block& diagonal = blocks_[Panel][Panel];
-    Block inverse{{quad() == column_of(0) ? 1.0 : 0.0, quad() == column_of(1) ? 1.0 : 0.0}};
-    bool regular = true;
+  [[nodiscard]] PS_FUNCTION Factors eliminate() const {
+    Block block = blocks_[Panel][Panel];
+    Factors factors;
     PS_UNROLL
     for (int column = 0; column < padding; ++column) {
-      if (Panel == side - 1 && column == last_unknowns_) break;
+      if (Panel == side - 1 && column >= last_unknowns_) continue;
       const int entry = column % 2;
-      const double pivot = vendor::shuffle(diagonal.of[entry], column * quad_size + column / 2);
-      regular &= pivot != 0;
+      const double pivot = vendor::shuffle(block.of[entry], column * quad_size + column / 2);
+      factors.regular &= pivot != 0;
       const bool holds_column = place_in_quad() == column / 2;
       const double inverse_pivot = reciprocal(pivot);
-      if (holds_column) inverse_pivots.of[entry] = inverse_pivot;
-      if (column == padding - 1) break;
+      if (holds_column) factors.inverse_pivots.of[entry] = inverse_pivot;
+      if (column == padding - 1) continue;
 
-      const double factor = holds_column && quad() > column ? -diagonal.of[entry] * inverse_pivot : 0;
-      add_to_column(Panel, [&](int row) { return blocks_[row][Panel].of[entry]; }, factor);
-      vendor::multiply_add_8x8x4(inverse.of, inverse.of[entry], factor);
+      const double factor = holds_column && quad() > column ? -block.of[entry] * inverse_pivot : 0;
+      vendor::multiply_add_8x8x4(block.of, block.of[entry], factor);
+      vendor::multiply_add_8x8x4(factors.inverse.of, factors.inverse.of[entry], factor);
     }
-    // The right-hand side's row has no pivot. Its column of L⁻ᵀ is the last block of the solution, negated.
-    PS_UNROLL
-    for (int entry = 0; entry < 2; ++entry) {
-      const double last = column_of(entry) == last_unknowns_ ? inverse.of[entry] : 0;
-      diagonal.of[entry] = Panel == side - 1 ? last : inverse.of[entry] * inverse_pivots.of[entry];
-    }
-    return regular;
+    return factors;
   }
 
+  PS_FUNCTION static Block times(const Block& block, const Block& factors) {
+    return {{block.of[0] * factors.of[0], block.of[1] * factors.of[1]}};
+  }
+
+  /// Makes the blocks below the diagonal those of L·D, and takes their products from the later columns. L⁻ᵀ
+  /// over the pivots replaces the diagonal block.
+  template <int Panel>
+  PS_FUNCTION void finish_panel(const Factors& factors) {
+    Block transposed{};
+    add_product(transposed, identity().of, factors.inverse.of);
+    const Block negated{{-factors.inverse_pivots.of[0], -factors.inverse_pivots.of[1]}};
+    for_each_pair_of_rows(Panel + 1, [&](int row) {
+      const Block above = blocks_[row - 1][Panel];
+      const Block below = blocks_[row][Panel];
+      blocks_[row - 1][Panel] = blocks_[row][Panel] = {};
+      add_product(row, Panel, above.of, below.of, transposed.of);
+      const Block upper = times(blocks_[row - 1][Panel], negated);
+      const Block lower = times(blocks_[row][Panel], negated);
+      PS_UNROLL
+      for (int column = Panel + 1; column <= row; ++column)
+        add_product(row, column, upper.of, lower.of, blocks_[column][Panel].of);
+    });
+    blocks_[Panel][Panel] = times(factors.inverse, factors.inverse_pivots);
+  }
+
+  /// Returns false if a pivot is exactly 0.
   template <int Panel>
   PS_FUNCTION bool factorise() {
-    Block inverse_pivots{};
-    const bool regular = finish_panel<Panel>(inverse_pivots);
-    PS_UNROLL
-    for (int column = Panel + 1; column < side; ++column) {
+    const Factors factors = eliminate<Panel>();
+    if constexpr (Panel + 1 < side) {
+      finish_panel<Panel>(factors);
+      return factorise<Panel + 1>() && factors.regular;
+    } else {
+      // The right-hand side's row has no pivot. Its column of L⁻ᵀ is the last block of the solution, negated.
       PS_UNROLL
-      for (int entry = 0; entry < 2; ++entry) {
-        const double factor = -blocks_[column][Panel].of[entry] * inverse_pivots.of[entry];
-        add_to_column(column, [&](int row) { return blocks_[row][Panel].of[entry]; }, factor);
-      }
+      for (int entry = 0; entry < 2; ++entry)
+        blocks_[Panel][Panel].of[entry] = column_of(entry) == last_unknowns_ ? factors.inverse.of[entry] : 0;
+      return factors.regular;
     }
-    if constexpr (Panel + 1 < side) return factorise<Panel + 1>() && regular;
-    return regular;
   }
 
   PS_FUNCTION static double sum_over_quads(double value) {

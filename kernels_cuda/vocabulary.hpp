@@ -43,8 +43,8 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
-/// Whether `start_copy` takes no registers, so that any number can be under way.
-PS_FUNCTION constexpr bool copies_in_background() { return __CUDA_ARCH__ >= 800; }
+/// Whether `start_copy` can go there without registers, so that any number can be under way.
+PS_FUNCTION bool copies_in_background(const void* to) { return __CUDA_ARCH__ >= 800 && __isShared(to) != 0; }
 /// From global to shared memory.
 template <class Piece>
 PS_FUNCTION void start_copy(Piece* to, const Piece* from) {
@@ -120,6 +120,9 @@ PS_FUNCTION void multiply_add_16x8x32(int (&sums)[4], const unsigned (&left)[4],
 #endif
 
 #ifdef PS_VARIANT_TENSOR
+/// Tells the compiler that all lanes have the same value.
+PS_FUNCTION int uniform(int value) { return __shfl_sync(whole_wave, value, 0); }
+
 /// Adds the product of an 8 × 4 and a 4 × 8 matrix, all spread over the warp as PTX's mma lays them out.
 PS_FUNCTION void multiply_add_8x8x4(double (&sums)[2], double left, double right) {
   asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
@@ -127,26 +130,40 @@ PS_FUNCTION void multiply_add_8x8x4(double (&sums)[2], double left, double right
                : "d"(left), "d"(right));
 }
 
-/// The same with 16 rows.
-PS_FUNCTION void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, double right) {
+/// The same with 16 rows, and `Steps` times as many terms.
+template <int Steps>
+PS_FUNCTION void multiply_add_16x8(double (&sums)[4], const double (&upper)[Steps],
+                                   const double (&lower)[Steps], const double* right) {
+#pragma unroll
+  for (int step = 0; step < Steps; ++step) {
+    asm volatile(
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};\n"
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
+        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+        : "d"(upper[step]), "d"(lower[step]), "d"(right[step]));
+  }
+}
+
+// Later cards take one instruction. Each change between the tensor cores and plain FP64 idles their common
+// pipe, so a long one beats several short ones.
 #if __CUDA_ARCH__ >= 900
+PS_FUNCTION void multiply_add_16x8(double (&sums)[4], const double (&upper)[1], const double (&lower)[1],
+                                   const double* right) {
   asm volatile(
       "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(upper), "d"(lower), "d"(right));
-#else
-  asm volatile(
-      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};\n"
-      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(upper), "d"(lower), "d"(right));
-#endif
+      : "d"(upper[0]), "d"(lower[0]), "d"(right[0]));
 }
-
-#if __CUDA_ARCH__ >= 900
-#define PS_HAS_16X8X16
-PS_FUNCTION void multiply_add_16x8x16(double (&sums)[4], const double (&upper)[4], const double (&lower)[4],
-                                      const double (&right)[4]) {
+PS_FUNCTION void multiply_add_16x8(double (&sums)[4], const double (&upper)[2], const double (&lower)[2],
+                                   const double* right) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(upper[0]), "d"(lower[0]), "d"(upper[1]), "d"(lower[1]), "d"(right[0]), "d"(right[1]));
+}
+PS_FUNCTION void multiply_add_16x8(double (&sums)[4], const double (&upper)[4], const double (&lower)[4],
+                                   const double* right) {
   asm volatile(
       "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
       "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%0, %1, %2, %3};"

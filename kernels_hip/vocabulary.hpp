@@ -66,8 +66,8 @@ PS_FUNCTION void* shared_memory() {
   return memory;
 }
 
-/// Whether `start_copy` takes no registers, so that any number can be under way.
-PS_FUNCTION constexpr bool copies_in_background() { return false; }
+/// Whether `start_copy` can go there without registers, so that any number can be under way.
+PS_FUNCTION bool copies_in_background(const void* /*to*/) { return false; }
 /// From global to shared memory.
 template <class Piece>
 PS_FUNCTION void start_copy(Piece* to, const Piece* from) {

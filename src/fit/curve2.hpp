@@ -66,17 +66,7 @@ template <class Team, class Equations>
 PS_FUNCTION void assemble_equations(const ProblemView& problem, const Fit& fit, Equations& equations,
                                     double* vectors) {
   const Triangle triangle{problem.padded_column_count};
-  for (int column = 2 * Team::member(); column < triangle.size; column += 2 * Team::members) {
-    const auto piece = [&](int row) { return run_at<2>(&fit.closure_rows[row * triangle.size + column]); };
-    const Vector<Run<double, 2>> pieces{piece(0), piece(1), piece(2)};
-    PS_UNROLL
-    for (int entry = 0; entry < 2; ++entry) {
-      vectors[column + entry] = pieces.x.of[entry];
-      vectors[triangle.size + column + entry] = pieces.y.of[entry];
-      vectors[2 * triangle.size + column + entry] = pieces.z.of[entry];
-    }
-  }
-  Team::sync();
+  transfer<Team, false>(vectors, fit.closure_rows, 3 * triangle.size);
   PS_UNROLL_BY(1)
   for (int segment = 1; segment < problem.segment_count; ++segment)
     equations.add(&fit.grams[segment * triangle.entry_count()]);

@@ -20,15 +20,18 @@ PS_FUNCTION void transfer_pieces(Piece* to, const Piece* from) {
   }
 }
 
-/// Copies a Triangle, or adds it to another.
+/// Copies a multiple of `padding` doubles, or adds them to others.
 template <class Team, bool Adds>
-PS_FUNCTION void transfer(double* to, const double* from, Triangle triangle) {
+PS_FUNCTION void transfer(double* to, const double* from, int size) {
+  if constexpr (Team::members > 1 && !Adds) {
+    if (Team::try_to_fetch(to, from, size)) return;
+  }
   constexpr int piece_size = Team::members == 1 ? padding : 2;
   auto* target = reinterpret_cast<Run<double, piece_size>*>(to);
   const auto* source = reinterpret_cast<const Run<double, piece_size>*>(from);
   // A GPU waits long for memory, so it asks for all of a production matrix before it uses the first value.
   constexpr int batch = Team::members == 1 ? 1 : Triangle{production_columns}.entry_count() / piece_size;
-  const int count = triangle.entry_count() / piece_size;
+  const int count = size / piece_size;
   const int batched = count / batch * batch;
   PS_UNROLL_BY(1)
   for (int first = Team::member(); first < batched; first += batch) {
@@ -53,9 +56,15 @@ class StoredEquations {
   PS_FUNCTION StoredEquations(const ProblemView& problem, double* matrix)
       : matrix_(matrix), triangle_{problem.padded_column_count}, unknowns_(problem.residual_column) {}
 
-  PS_FUNCTION void load(const double* matrix) { transfer<Team, false>(matrix_, matrix, triangle_); }
-  PS_FUNCTION void add(const double* matrix) { transfer<Team, true>(matrix_, matrix, triangle_); }
-  PS_FUNCTION void store(double* matrix) const { transfer<Team, false>(matrix, matrix_, triangle_); }
+  PS_FUNCTION void load(const double* matrix) {
+    transfer<Team, false>(matrix_, matrix, triangle_.entry_count());
+  }
+  PS_FUNCTION void add(const double* matrix) {
+    transfer<Team, true>(matrix_, matrix, triangle_.entry_count());
+  }
+  PS_FUNCTION void store(double* matrix) const {
+    transfer<Team, false>(matrix, matrix_, triangle_.entry_count());
+  }
 
   /// Subtracts factor · vector[k] · vector[k ^ partner]ᵀ for each of `count` vectors.
   PS_FUNCTION void subtract_products(const double* vectors, int count, int partner, double factor) {
@@ -95,7 +104,7 @@ class StoredEquations {
     return true;
   }
 
- protected:
+ private:
   double* matrix_;
   Triangle triangle_;
   int unknowns_;

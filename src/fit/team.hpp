@@ -13,6 +13,7 @@
 //   sum_over_members(x)  Over those threads.
 //   greatest_over_members(x)  The greatest of their sizes, good to 20 bits. A CPU leaves it to `Solo`.
 //   sync()               Lets each thread see what the others wrote.
+//   try_to_fetch(to, from, count)  Copies and synchronises, if a wave can do so without its registers.
 //   ForPanels            The team for the solve's panels: `padding` lanes or more, by `panel_columns`.
 //   ForPanels::Entry     What one of its lanes is in memory.
 

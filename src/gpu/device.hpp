@@ -9,18 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "gpu/variant.hpp"
+
 namespace period_search::gpu {
 
 struct KernelArguments;
 
 enum class Vendor { nvidia, amd };
-
-/// The builds of the one kernel source.
-enum class Variant { tensor, fp64, paired, sliced };
-
-[[nodiscard]] inline bool uses_float_pairs(Variant variant) {
-  return variant == Variant::paired || variant == Variant::sliced;
-}
 
 struct DeviceInfo {
   Vendor vendor = Vendor::nvidia;

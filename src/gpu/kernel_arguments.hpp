@@ -4,12 +4,9 @@
 
 #include "fit/arithmetic.hpp"
 #include "fit/fit_memory.hpp"
+#include "gpu/variant.hpp"
 
 namespace period_search::gpu {
-
-struct alignas(16) StoredNormal {
-  Vector<double> vector;
-};
 
 /// An octant facet's values of the basis, for one pass without tensor cores. In fixed point, its normal fills
 /// the last run.
@@ -45,12 +42,11 @@ struct KernelArguments {
   const FitStart* starts = nullptr;
   const double* first_parameters = nullptr;  ///< For the fits that have none of their own.
 
-  const StoredNormal* normals = nullptr;  ///< For lanes that take different facets.
-  const void* basis = nullptr;            ///< In the variant's own number type and order.
-  const double* column_units = nullptr;   ///< Powers of two. No basis function reaches twice its own.
+  const void* basis = nullptr;           ///< In the variant's own number type and order.
+  const double* column_units = nullptr;  ///< Powers of two. No basis function reaches twice its own.
   const int* slot_offsets = nullptr;  ///< Where each slot's column starts in the tile; negative to skip it.
   const GramPlace* gram_places = nullptr;
-  int gram_place_count = 0;
+  int gram_place_count = 0;  ///< Without those that fill up the last round.
   int pass_count = 0;
   int shelf_facets = 0;  ///< Whose basis is in shared memory at a time, if any: a multiple of 4.
 
@@ -101,17 +97,28 @@ PS_FUNCTION bool is_compact(const ProblemView& problem, int pass_count) {
          problem.global_column[log_lambert] < 0 && problem.held_lambert <= greatest_compact_lambert;
 }
 
+/// The tensor cores take 4 facets at a time, and give 8 sums for each symmetry, but 16 for the first.
+inline constexpr int tensor_facets = 4;
+inline constexpr int tensor_slots = 8;
+inline constexpr int tensor_products = symmetry_count + 1;
+/// The basis of four facets.
+inline constexpr int tensor_group_size = tensor_facets * tensor_products * tensor_slots;
+
 /// The rows in shared memory at a time, and the distance between their columns that avoids bank conflicts.
 struct TileShape {
   int points = 0;
   int spacing = 0;
-  int waiting_size = 0;  ///< The doubles that wait beside the tile, for each of its rows.
-  int copy_size = 0;     ///< Those after it, for each of its columns.
+  int waiting_size = 0;      ///< The doubles that wait beside the tile, for each of its rows.
+  int copy_size = 0;         ///< Those after it, for each of its columns.
+  bool trims_areas = false;  ///< To whole groups of facets, without further padding.
 };
 inline constexpr TileShape plain_tile{32, 33, 0};
 inline constexpr int sliced_column_size = 28;
 inline constexpr TileShape sliced_tile{plain_tile.points, plain_tile.spacing, 0, sliced_column_size};
-inline constexpr TileShape tensor_tile{64, 68, 28};
+/// With tensor cores, the groups of four facets whose terms wait beside the tile: all of the production mesh.
+inline constexpr int chunk_groups = 9;
+/// Three production blocks just fit 196 KB, which leaves an H100 enough cache for their basis.
+inline constexpr TileShape tensor_tile{32, 36, 16 * chunk_groups + 38, 0, true};
 
 /// The doubles that the threads leave in a plain tile while they build rows.
 inline constexpr int waiting_rows_size = 15 * gram_threads;
@@ -124,23 +131,27 @@ PS_FUNCTION int further_shares(const ProblemView& problem) {
   return (problem.deferred_count - 1) / problem.deferred_share;
 }
 
-/// The tensor cores take 4 facets at a time, and give 8 sums for each symmetry, but 16 for the first.
-inline constexpr int tensor_facets = 4;
-inline constexpr int tensor_slots = 8;
-inline constexpr int tensor_products = symmetry_count + 1;
 /// The blocks of the Gram matrix that a warp works on at a time.
 inline constexpr int blocks_at_once = 4;
 /// And its four warps together, which is all of a compact matrix.
 inline constexpr int blocks_a_round = 4 * blocks_at_once;
 
-/// In 8-byte words: each column's unit, its inverse and its ColumnScale, and that of the root multiplicities.
-PS_FUNCTION int column_notes_size(const ProblemView& problem) { return 3 * problem.padded_column_count + 2; }
+PS_FUNCTION int shared_areas_size(const ProblemView& problem, TileShape tile) {
+  return tile.trims_areas ? symmetry_count * round_up(problem.facet_count, tensor_facets)
+                          : areas_size(problem);
+}
 
-/// In 8-byte words: the areas, the pose, the waiting points, those notes, and the tile with two more columns.
-/// While rows are built, the tile holds the waiting ones and the shelf.
-PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile, int shelf_size) {
-  return areas_size(problem) + FitLayout::pose_size + tile.points * tile.waiting_size +
-         column_notes_size(problem) +
+/// In 8-byte words: each column's unit, its inverse and its ColumnScale, and that of the root multiplicities.
+/// Only float pairs need them.
+PS_FUNCTION int column_notes_size(const ProblemView& problem, bool scaled) {
+  return scaled ? 3 * problem.padded_column_count + 2 : 0;
+}
+
+/// In 8-byte words: the areas, the pose, what waits beside the tile, those notes, and the tile with two more
+/// columns. While rows are built, a plain tile holds the waiting ones and the shelf.
+PS_FUNCTION int gram_shared_size(const ProblemView& problem, TileShape tile, bool scaled, int shelf_size) {
+  return shared_areas_size(problem, tile) + FitLayout::pose_size + tile.points * tile.waiting_size +
+         column_notes_size(problem, scaled) +
          greater(
              (problem.padded_column_count + 2) * tile.spacing + problem.padded_column_count * tile.copy_size,
              waiting_rows_size + shelf_size);

@@ -14,6 +14,8 @@
 namespace period_search::gpu {
 namespace {
 
+static_assert(gram_threads == largest_tile, "a small task's spared points are a block's first round of rows");
+
 /// Arrays laid end to end, so that one allocation and one copy serve them all.
 class TableBlock {
  public:
@@ -51,7 +53,8 @@ SlottedBasis tensor_basis(const Problem& problem) {
     const std::size_t place = facet % tensor_facets;
     basis.values[(facet - place) * slot_count + index % slot_count * tensor_facets + place] = by_facet[index];
   }
-
+  // The kernel fetches two groups ahead.
+  basis.values.resize(basis.values.size() + std::size_t{2} * tensor_group_size);
   return basis;
 }
 
@@ -62,7 +65,6 @@ std::vector<GramPlace> gram_places(Triangle triangle) {
       places.push_back({row, column, triangle.start(column) + row, triangle.stride(column)});
     }
   }
-  places.resize(round_up(static_cast<int>(places.size()), blocks_a_round));
   return places;
 }
 
@@ -80,13 +82,8 @@ std::vector<int> slot_offsets(const SlottedBasis& basis, int padded_column_count
   return offsets;
 }
 
-std::vector<StoredNormal> stored_normals(const MeshTables& mesh) {
-  // The kernels fetch one group ahead.
-  std::vector<StoredNormal> normals(mesh.flat_area.size() + tensor_facets);
-  for (std::size_t facet = 0; facet < mesh.flat_area.size(); ++facet) {
-    normals[facet].vector = {mesh.normal.x[facet], mesh.normal.y[facet], mesh.normal.z[facet]};
-  }
-  return normals;
+Vector<double> normal_of(const MeshTables& mesh, std::size_t facet) {
+  return {mesh.normal.x[facet], mesh.normal.y[facet], mesh.normal.z[facet]};
 }
 
 double number_bits(double value, Variant variant) {
@@ -108,7 +105,7 @@ FixedFactor fixed_factor(double value) {
 }
 
 std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis, const std::vector<double>& units,
-                                                 const std::vector<StoredNormal>& normals) {
+                                                 const MeshTables& mesh) {
   std::vector<FacetBasis<FixedFactor>> facets(basis.values.size() / shape_slot_stride);
   constexpr int run_length = FacetBasis<FixedFactor>::run_length;
   const std::size_t facets_a_pass = facets.size() / basis.pass_count;
@@ -120,7 +117,7 @@ std::vector<FacetBasis<FixedFactor>> fixed_basis(const SlottedBasis& basis, cons
       const int column = basis.columns[facet / facets_a_pass * shape_slot_stride + slot];
       if (column >= 0) put(slot, basis.values[facet * shape_slot_stride + slot] / units[column]);
     }
-    const auto [x, y, z] = normals[facet % facets_a_pass].vector;
+    const auto [x, y, z] = normal_of(mesh, facet % facets_a_pass);
     for (int slot = shape_slot_count; const double component : {x, y, z}) put(slot++, component);
   }
   return facets;
@@ -133,19 +130,24 @@ int shelf_facets(const Device& device) {
   return device.variant() == Variant::sliced ? 36 : 20;
 }
 
-/// Where doubles are nearly as fast as floats, estimates can cost more in launches than they save.
-Estimates estimates_of(Variant variant, bool compact) {
-  if (uses_float_pairs(variant) && compact) return Estimates::also_small_tasks;
-  return variant == Variant::tensor ? Estimates::none : Estimates::with_long_curves;
+/// Where doubles are nearly as fast as floats, estimates can cost more than they save. With tensor cores they
+/// pay only on a fine mesh, and not for a wide matrix.
+Estimates estimates_of(Variant variant, const ProblemView& problem, int pass_count) {
+  const bool compact = is_compact(problem, pass_count);
+  if (screens_small_tasks(variant, compact)) return Estimates::also_small_tasks;
+  const bool pays =
+      variant != Variant::tensor || (compact && problem.facet_count > chunk_groups * tensor_facets);
+  return pays ? Estimates::with_long_curves : Estimates::none;
 }
 
 KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Variant variant,
                         TableBlock& block) {
   const ProblemTables& tables = problem.tables();
-  const std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
-  const std::vector<StoredNormal> normals = stored_normals(tables.mesh);
+  std::vector<GramPlace> places = gram_places({tables.scalars.padded_column_count});
+  const auto place_count = static_cast<int>(places.size());
+  places.resize(round_up(place_count, blocks_a_round));
   const std::vector<double> units = column_units(tables);
-  const Estimates estimates = estimates_of(variant, is_compact(tables.scalars, basis.pass_count));
+  const Estimates estimates = estimates_of(variant, tables.scalars, basis.pass_count);
   ProblemView view = tables.view(
       cut_into_segments(tables.points.curves, tile_shape(variant).points, estimates), std::ref(block));
   view.deferred_share = std::max(least_deferred_share, divide_up(view.deferred_count, view.segment_count));
@@ -154,13 +156,13 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
       .layout =
           fit_layout(view, view.separate_curve_count > 0 ? Grams::before_judgement : Grams::once_accepted),
       .first_parameters = block(problem.start_parameters(0, 0)),
-      .normals = block(normals),
-      .basis = uses_float_pairs(variant) ? static_cast<const void*>(block(fixed_basis(basis, units, normals)))
-                                         : block(basis.values),
+      .basis = uses_float_pairs(variant)
+                   ? static_cast<const void*>(block(fixed_basis(basis, units, tables.mesh)))
+                   : block(basis.values),
       .column_units = block(units),
       .slot_offsets = block(slot_offsets(basis, view.padded_column_count, variant)),
       .gram_places = block(places),
-      .gram_place_count = static_cast<int>(places.size()),
+      .gram_place_count = place_count,
       .pass_count = basis.pass_count,
       .held_lambert = number_bits(bounded_lambert(tables.scalars.held_lambert), variant)};
   if (step_scratch_size(view) > assured_shared_size) {
@@ -168,7 +170,7 @@ KernelArguments lay_out(const Problem& problem, const SlottedBasis& basis, Varia
     arguments.layout.workspace_size += step_scratch_size(view);
   }
   for (int facet = 0; facet < tables.scalars.facet_count; ++facet) {
-    const auto [x, y, z] = normals[facet].vector;
+    const auto [x, y, z] = normal_of(tables.mesh, facet);
     arguments.uniform_normals[facet] = {number_bits(x, variant), number_bits(y, variant),
                                         number_bits(z, variant)};
   }

@@ -38,8 +38,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   const double points = view.point_count;
   const bool compact = is_compact(view, arguments.pass_count);
   const TileShape tile = tile_shape(device.variant());
-  const std::size_t facet_bytes =
-      uses_float_pairs(device.variant()) ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);
+  const bool pairs = uses_float_pairs(device.variant());
+  const std::size_t facet_bytes = pairs ? sizeof(FacetBasis<FixedFactor>) : sizeof(FacetBasis<double>);
   const int shelf_size = arguments.shelf_facets * static_cast<int>(facet_bytes / sizeof(double));
   // One wave's solve leaves most lanes idle most of the time.
   const double step_cost = 5 * counts.step;
@@ -56,8 +56,8 @@ LaunchPlan::LaunchPlan(const Problem& problem, Device& device, const KernelArgum
   add_pass_over_points("compute_brightness", areas_size(view), points * counts.brightness);
   steps_to_judge_ = 1 + round_size();
   round_.push_back(make_step(compact ? "accumulate_normal_equations" : "accumulate_wide_normal_equations",
-                             view.segment_count, gram_threads, gram_shared_size(view, tile, shelf_size),
-                             points * counts.equations));
+                             view.segment_count, gram_threads,
+                             gram_shared_size(view, tile, pairs, shelf_size), points * counts.equations));
   if (screens) round_.push_back(judge);
   if (const int shares = further_shares(view); shares > 0) {
     const double curve_cost = 10.0 * Triangle{view.padded_column_count}.entry_count();

@@ -100,7 +100,13 @@ TEST_P(NormalEquations, MatchTheOracleAfterAnAcceptedStep) {
   }
 }
 
-// 36 facets fill a shelf, or nearly two, and few rows share them among lanes.
+// With tensor cores, only a fine mesh gets estimates. Its long curves' segments then end within a tile.
+TEST_P(NormalEquations, MatchTheOracleAfterAnAcceptedStepOnAFineMesh) {
+  const Workunit workunit = with_curves({230, -201, 40, 7}, ",degree=2,rows=7");
+  expect_equations(workunit, generic_parameters(workunit, Oracle(workunit)), 1, TraceDepth::two_iterations);
+}
+
+// 36 facets fill a chunk and a shelf, or nearly two, and few rows share them among lanes.
 TEST_P(NormalEquations, MatchTheOracleOnEveryMesh) {
   for (const int rows : {5, 6, 7, 8}) {
     for (const int points : {30, 60, 100})

@@ -33,7 +33,7 @@ const Entry* unchanging(const Entry* table) {
   return table;
 }
 
-inline bool copies_in_background() { return stand_in::running.nvidia; }
+inline bool copies_in_background(const void* /*to*/) { return stand_in::running.nvidia; }
 template <class Piece>
 void start_copy(Piece* to, const Piece* from) {
   *to = *from;
@@ -44,6 +44,7 @@ inline double shuffle(double value, int lane) {
   return stand_in::exchange({value, 0, 0})[lane & (wave_width - 1)][0];
 }
 inline float shuffle(float value, int lane) { return static_cast<float>(shuffle(double{value}, lane)); }
+inline int uniform(int value) { return value; }
 inline bool in_all_lanes(bool holds) {
   const stand_in::Offer* offers = stand_in::exchange({holds ? 1.0 : 0.0, 0, 0});
   return std::all_of(offers, offers + wave_width, [](const stand_in::Offer& offer) { return offer[0] != 0; });
@@ -60,6 +61,12 @@ inline void multiply_add_16x8x4(double (&sums)[4], double upper, double lower, d
       sums[entry] = fma(offers[4 * row + k][entry / 2], offers[4 * column + k][2], sums[entry]);
     }
   }
+}
+
+template <int Steps>
+void multiply_add_16x8(double (&sums)[4], const double (&upper)[Steps], const double (&lower)[Steps],
+                       const double* right) {
+  for (int step = 0; step < Steps; ++step) multiply_add_16x8x4(sums, upper[step], lower[step], right[step]);
 }
 
 inline void multiply_add_8x8x4(double (&sums)[2], double left, double right) {

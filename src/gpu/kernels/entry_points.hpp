@@ -24,11 +24,7 @@ using PointNumber = double;
 using Solver = Elimination<Wave>;
 #endif
 
-#ifdef PS_VARIANT_TENSOR
-inline constexpr bool screens_trials = false;
-#else
-inline constexpr bool screens_trials = true;
-#endif
+inline constexpr int compact_blocks = compiled_variant == Variant::tensor ? 3 : 2;
 
 PS_FUNCTION int block_of(const KernelArguments& arguments) {
   return arguments.first_block + vendor::block_index();
@@ -43,15 +39,13 @@ PS_KERNEL(vendor::wave_width, 16) void start_fits(const KernelArguments argument
 
 PS_FUNCTION void judge_block(const KernelArguments& arguments) {
   vendor::sync_wave();
-  judge_trial<screens_trials>(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
+  judge_trial(arguments.problem, arguments.fit(block_of(arguments)), shared_scratch());
 }
 
-#ifndef PS_VARIANT_TENSOR
 PS_KERNEL(vendor::wave_width, 16) void estimate_brightness(const KernelArguments arguments) {
   estimate_chunk_brightness(arguments, block_of(arguments));
   if (judges_with_brightness(arguments.problem)) judge_block(arguments);
 }
-#endif
 
 PS_KERNEL(vendor::wave_width, 16) void compute_brightness(const KernelArguments arguments) {
   compute_chunk_brightness<PointNumber>(arguments, block_of(arguments));
@@ -62,7 +56,7 @@ PS_KERNEL(vendor::wave_width, 16) void judge_trials(const KernelArguments argume
   judge_block(arguments);
 }
 
-PS_KERNEL(gram_threads, 2) void accumulate_normal_equations(const KernelArguments arguments) {
+PS_KERNEL(gram_threads, compact_blocks) void accumulate_normal_equations(const KernelArguments arguments) {
   accumulate_gram<PointNumber, compact>(arguments, block_of(arguments));
 }
 

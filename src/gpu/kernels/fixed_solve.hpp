@@ -93,25 +93,12 @@ class FixedPanel {
   FixedSum sums_[padding];  ///< The equations' entries, less the products of the factor's.
 };
 
-/// In shared memory.
-class SharedEquations : public StoredEquations<Wave> {
- public:
-  using StoredEquations::StoredEquations;
-
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): its callers are templates.
-  PS_FUNCTION void load(const double* matrix) {
-    if (!vendor::copies_in_background()) return StoredEquations::load(matrix);
-    fetch_into_shared<Wave::width>(matrix_, matrix, triangle_.entry_count());
-    Wave::sync();
-  }
-};
-
 class FixedElimination {
  public:
   PS_FUNCTION static bool solve(const ProblemView& problem, const Fit& fit, Stage stage, double* matrix,
                                 double* vectors) {
     const double damping = fit.state->damping;
-    SharedEquations equations(problem, matrix);
+    StoredEquations<Wave> equations(problem, matrix);
     PS_UNROLL_BY(1)
     for (bool fixed = damping > least_damping;; fixed = false, stage = Stage::next_trial) {
       fetch_damped_equations<Wave>(problem, fit, stage, equations, vectors);
@@ -171,14 +158,11 @@ class FixedElimination {
 
   PS_FUNCTION static bool factorise(double* matrix, Triangle triangle, int unknowns, const int* exponents,
                                     Paired* inverse_pivots) {
-    bool sound = true;
-    for (int first = 0; first < unknowns; first += padding) {
-      for (int row = first; row < triangle.size; row += Wave::width) {
-        FixedPanel panel(matrix, triangle, exponents, first, row);
-        sound &= row == first ? panel.finish<true>(unknowns - first, inverse_pivots + first)
-                              : panel.finish<false>(unknowns - first, inverse_pivots + first);
-      }
-    }
+    const bool sound = finish_panels<Wave>(triangle, unknowns, [&](int first, int row, bool on_diagonal) {
+      FixedPanel panel(matrix, triangle, exponents, first, row);
+      return on_diagonal ? panel.finish<true>(unknowns - first, inverse_pivots + first)
+                         : panel.finish<false>(unknowns - first, inverse_pivots + first);
+    });
     return vendor::in_all_lanes(sound);
   }
 };

@@ -95,7 +95,6 @@ PS_FUNCTION bool follow_estimate(const ProblemView& problem, const Fit& fit, Sta
   return false;
 }
 
-template <bool Screens>
 PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double* scratch) {
   const Stage stage = fit.state->stage;
   if (stage == Stage::equations || stage == Stage::next_trial || stage == Stage::finished) return;
@@ -103,7 +102,7 @@ PS_FUNCTION void judge_trial(const ProblemView& problem, const Fit& fit, double*
   double trial_misfit = 0;
   if (needs_brightness(stage) || stage == Stage::trial_estimate || needs_scales)
     trial_misfit = misfit<Wave>(problem, fit, needs_scales ? problem.separate_curve_count : 0);
-  if (Screens && !follow_estimate(problem, fit, stage, trial_misfit)) return;
+  if (!follow_estimate(problem, fit, stage, trial_misfit)) return;
 
   const FitState state = judge_misfit<Wave>(problem, fit, stage, trial_misfit);
   // Here rather than in the solve, of which a GPU has room for far fewer at a time.

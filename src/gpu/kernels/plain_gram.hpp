@@ -96,8 +96,8 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
   const Segment segment = segment_of_block(arguments, block);
   const Stage stage = segment.fit.state->stage;
   if (!needs_gram(stage)) return;
-  const bool weighs = Row<Number, capacity>::awaits_factor && stage == Stage::promising_equations &&
-                      problem.separate_curve_count == 0;
+  constexpr bool can_weigh = screens_small_tasks(compiled_variant, capacity.passes == 1);
+  const bool weighs = can_weigh && stage == Stage::promising_equations && problem.separate_curve_count == 0;
   const Tile<Number, plain_tile> tile(arguments, *segment.fit.pose);
   const RowBuilder<Number, capacity> builder(arguments, segment.fit, tile);
   RelativeCurves<Number, plain_tile, capacity> curves(problem, segment);
@@ -115,7 +115,7 @@ PS_FUNCTION void accumulate_gram(const KernelArguments& arguments, int block) {
     }
     const double root_multiplicity = problem.points.root_multiplicity[lesser(point, segment.end - 1)];
     if (weighs && first == 0 && !weigh_first_round(problem, segment.fit, tile, row, point)) return;
-    const TileRow<Number, capacity> entries(tile, row, root_multiplicity);
+    const TileRow<Number, capacity> entries(arguments, tile, row, root_multiplicity);
     vendor::sync_block();
     tile.clear_padding();
 

@@ -12,17 +12,17 @@ namespace period_search::gpu {
 
 template <class Number, Capacity capacity>
 struct Row {
-  /// Whether the totals await `shape_factor`, which gpu/kernels/first_round.hpp may change. A wide row lies
-  /// in memory, and is not worth fetching again for that.
-  static constexpr bool awaits_factor = Tile<Number, plain_tile>::scaled && capacity.passes == 1;
-
-  /// Totals over the facets, which a tile's entries then replace. In doubles they are the same.
+  /// Totals over the facets. They await `shape_factor`, which gpu/kernels/first_round.hpp may change.
   typename TermScale<Number>::Total shape[capacity.passes][shape_slot_count];
   double shape_factor = 0;
   RowEnd<double> end{};
 };
 
-PS_FUNCTION void make_entries(double (& /*totals*/)[shape_slot_count], double /*factor*/) {}
+/// A tile's entries replace the totals, since a wide row lies in memory.
+PS_FUNCTION void make_entries(double (&totals)[shape_slot_count], double factor) {
+  PS_UNROLL
+  for (double& total : totals) total *= factor;
+}
 
 PS_FUNCTION void make_entries(Fixed (&totals)[shape_slot_count], double factor) {
   const Paired scaled(factor * power_of_two<double>(upper_word_bits));
@@ -55,20 +55,13 @@ class RowBuilder {
   /// Where there is a shelf, every thread of the block must take part.
   PS_FUNCTION void build(Row<Number, capacity>& row, int point, Sharing sharing) const {
     start_row(point);
+    const Sums sums = sum_facets(0, sharing);
+    keep_totals(row.shape[0], sums, sharing);
+    row.end = end_row(sums, sharing);
+    // Nothing reads these passes' gradients, so they are not computed.
     PS_UNROLL_BY(1)
-    for (int pass = 0; pass < pass_count<capacity>(arguments_); ++pass) {
-      const Sums sums = sum_facets(pass, sharing);
-      const double factor = waiting_row().factors.shape;
-      typename Scale::Total totals[shape_slot_count];
-      PS_UNROLL
-      for (int slot = 0; slot < shape_slot_count; ++slot)
-        totals[slot] = Scale::total(sums.shape[slot], factor);
-      sharing.add_up(totals);
-      if (!Row<Number, capacity>::awaits_factor) make_entries(totals, tile_.in_unit(0, factor));
-      PS_UNROLL
-      for (int slot = 0; slot < shape_slot_count; ++slot) row.shape[pass][slot] = totals[slot];
-      if (pass == 0) row.end = end_row(sums, sharing);
-    }
+    for (int pass = 1; pass < pass_count<capacity>(arguments_); ++pass)
+      keep_totals(row.shape[pass], sum_facets(pass, sharing), sharing);
     row.shape_factor = waiting_row().factors.shape;
   }
 
@@ -122,6 +115,16 @@ class RowBuilder {
     add_shape_derivatives(sums.shape, fold(each_renormalised(terms)), basis);
   }
 
+  PS_FUNCTION static void keep_totals(typename Scale::Total (&kept)[shape_slot_count], const Sums& sums,
+                                      Sharing sharing) {
+    typename Scale::Total totals[shape_slot_count];
+    PS_UNROLL
+    for (int slot = 0; slot < shape_slot_count; ++slot) totals[slot] = Scale::total(sums.shape[slot]);
+    sharing.add_up(totals);
+    PS_UNROLL
+    for (int slot = 0; slot < shape_slot_count; ++slot) kept[slot] = totals[slot];
+  }
+
   [[nodiscard]] PS_FUNCTION RowEnd<double> end_row(const Sums& sums, Sharing sharing) const {
     const Vector<double> turning = torque<double>(sums.gradients, waiting_row().bisectors);
     // Y_0 is 1, so the first slot's sum is B.
@@ -144,10 +147,12 @@ class RowBuilder {
 template <class Number, Capacity capacity>
 class TileRow {
  public:
-  PS_FUNCTION TileRow(const Tile<Number, plain_tile>& tile, Row<Number, capacity>& row,
-                      double root_multiplicity)
+  PS_FUNCTION TileRow(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
+                      Row<Number, capacity>& row, double root_multiplicity)
       : row_(row), end_(tile.in_units(row.end)), root_multiplicity_(root_multiplicity) {
-    if (Row<Number, capacity>::awaits_factor) make_entries(row.shape[0], tile.in_unit(0, row.shape_factor));
+    PS_UNROLL_BY(1)
+    for (int pass = 0; pass < pass_count<capacity>(arguments); ++pass)
+      make_entries(row.shape[pass], tile.in_unit(0, row.shape_factor));
   }
 
   PS_FUNCTION void store(const KernelArguments& arguments, const Tile<Number, plain_tile>& tile,
@@ -161,7 +166,8 @@ class TileRow {
       for (int slot = 0; slot < shape_slot_count; ++slot)
         first_entry[offsets.of[slot]] = __builtin_bit_cast(Number, row_.shape[pass][slot]);
     }
-    tile.store_row_end(place, end_, root_multiplicity_);
+    tile.store_row_end(place, end_);
+    tile.root_multiplicities()[place] = root_multiplicity_;
   }
 
  private:

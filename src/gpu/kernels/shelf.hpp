@@ -15,7 +15,8 @@ PS_FUNCTION const FacetBasis<Factor>* shelve_basis(const KernelArguments& argume
   const auto* basis = static_cast<const FacetBasis<Factor>*>(vendor::unchanging(arguments.basis)) + first;
   if (vendor::has_scalar_loads()) return basis;
   vendor::sync_block();
-  fetch_into_shared<gram_threads>(shelf, basis, count * static_cast<int>(sizeof(*basis) / sizeof(double)));
+  start_fetching<gram_threads>(shelf, basis, count * static_cast<int>(sizeof(*basis) / sizeof(double)));
+  vendor::await_copies();
   vendor::sync_block();
   return static_cast<const FacetBasis<Factor>*>(shelf);
 }

@@ -39,7 +39,7 @@ struct TermScale {
     return areas;  // NOLINT(bugprone-return-const-ref-from-parameter): they lie in shared memory.
   }
   PS_FUNCTION static double sum_unit(float /*boost*/) { return 1; }
-  PS_FUNCTION static double total(double sum, double factor) { return sum * factor; }
+  PS_FUNCTION static double total(double sum) { return sum; }
   PS_FUNCTION static Vector<double> normal_factors(const Vector<double>& normal,
                                                    const FacetBasis<double>& /*basis*/) {
     return normal;
@@ -89,7 +89,7 @@ class TermScale<Paired> {
     return sum_unit_ * power_of_two<double>(-exponent_of(boost));
   }
 
-  PS_FUNCTION static Fixed total(FixedSum sum, double /*factor*/) { return upper_word(sum); }
+  PS_FUNCTION static Fixed total(FixedSum sum) { return upper_word(sum); }
   PS_FUNCTION static Vector<FixedFactor> normal_factors(const Vector<Paired>& /*normal*/,
                                                         const FacetBasis<FixedFactor>& basis) {
     const auto last = basis.runs[shape_slot_count / FacetBasis<FixedFactor>::run_length];

@@ -82,9 +82,9 @@ class Tile {
   /// The block must synchronise before it uses the tile.
   PS_FUNCTION Tile(const KernelArguments& arguments, const Pose& pose)
       : problem_(arguments.problem),
-        pose_(static_cast<double*>(vendor::shared_memory()) + areas_size(problem_)),
+        pose_(static_cast<double*>(vendor::shared_memory()) + shared_areas_size(problem_, shape)),
         units_(&pose_[FitLayout::pose_size + shape.points * shape.waiting_size]),
-        entries_(reinterpret_cast<Number*>(&units_[column_notes_size(problem_)])) {
+        entries_(reinterpret_cast<Number*>(&units_[column_notes_size(problem_, scaled)])) {
     const int columns = column_count();
     if (vendor::thread_index() < FitLayout::pose_size) {
       pose_[vendor::thread_index()] = reinterpret_cast<const double*>(&pose)[vendor::thread_index()];
@@ -133,7 +133,7 @@ class Tile {
     return entries;
   }
 
-  PS_FUNCTION void store_row_end(int row, const RowEnd<Number>& end, Number root_multiplicity) const {
+  PS_FUNCTION void store_row_end(int row, const RowEnd<Number>& end) const {
     PS_UNROLL
     for (int global = 0; global < global_count; ++global) {
       const int index = problem_.global_column[global];
@@ -141,7 +141,6 @@ class Tile {
     }
     column(problem_.residual_column)[row] = end.residual;
     brightnesses()[row] = end.brightness;
-    root_multiplicities()[row] = root_multiplicity;
   }
 
  private:

@@ -14,14 +14,14 @@ PS_FUNCTION Value shuffle(Value value, int lane) {
   return __builtin_bit_cast(Value, vendor::shuffle(__builtin_bit_cast(double, value), lane));
 }
 
-/// Copies an even number of doubles, with all the threads of a block. They must then synchronise.
+/// Copies an even number of doubles to shared memory, with all the threads of a block. They must then await
+/// their copies and synchronise.
 template <int Threads>
-PS_FUNCTION void fetch_into_shared(void* to, const void* from, int count) {
+PS_FUNCTION void start_fetching(void* to, const void* from, int count) {
   using Piece = Run<double, 2>;
   PS_UNROLL_BY(4)
   for (int index = vendor::thread_index(); index < count / 2; index += Threads)
     vendor::start_copy(static_cast<Piece*>(to) + index, static_cast<const Piece*>(from) + index);
-  vendor::await_copies();
 }
 
 /// Where there are few rows, two or four threads share each. This many doublings leave the fewest idle.
@@ -47,6 +47,14 @@ struct Wave {
     if (member() < count) at[member()] = value;
   }
   PS_FUNCTION static double keep(double value, int count) { return select(member() < count, value, 0); }
+
+  PS_FUNCTION static bool try_to_fetch(double* to, const double* from, int count) {
+    if (!vendor::copies_in_background(to)) return false;
+    start_fetching<width>(to, from, count);
+    vendor::await_copies();
+    sync();
+    return true;
+  }
 
   /// Over the lanes whose numbers differ only in the bits below `span`.
   PS_FUNCTION static double sum(double value, int span = width) {
