@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(period_search VERSION 1.5.0 LANGUAGES CXX)
+project(period_search VERSION 1.6.0 LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   message(FATAL_ERROR "GCC 13 or later is needed, not ${CMAKE_CXX_COMPILER_VERSION}. scripts/run gets one.")
