@@ -47,7 +47,8 @@ void judge(const Workbench& bench, double trial_misfit) {
 }
 
 struct Equations : StoredEquations<Team> {
-  using StoredEquations::StoredEquations;
+  /// GCC 13 would compile an inherited one without this file's instruction set.
+  Equations(const ProblemView& problem, double* matrix) : StoredEquations(problem, matrix) {}
   /// Inlined, it would have to keep a sum in memory.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): its callers are templates.
   [[gnu::noinline]] bool solve(double* vectors) { return StoredEquations::solve(vectors); }
