@@ -12,7 +12,11 @@ template <Access access, int bytes, class Place>
 void transfer(Wave& wave, int first, Place place) {
   wave.for_each_active_lane([&](int lane) {
     std::byte* memory = place(lane);
-    if constexpr (bytes == 1) wave.vectors[first][lane] = std::to_integer<u32>(*memory);
+    if constexpr (bytes == 1 && access == Access::store) {
+      *memory = static_cast<std::byte>(wave.vectors[first][lane]);
+    } else if constexpr (bytes == 1) {
+      wave.vectors[first][lane] = std::to_integer<u32>(*memory);
+    }
     for (int word = 0; word < bytes / 4; ++word) {
       u32* held = &wave.vectors[first + word][lane];
       access == Access::store ? std::memcpy(memory + 4 * word, held, 4)
@@ -144,6 +148,8 @@ void add_memory_accesses(InstructionSet& set) {
   add_accesses_of<64>(set);
   set.add("s_load_u8", load_scalars<1>);
   set.add({"global_load_u8", "global_load_ubyte", "flat_load_ubyte"}, access_global<Access::load, 1>);
+  set.add("scratch_store_b8", access_scratch<Access::store, 1>);
+  set.add("buffer_store_byte", access_buffer<Access::store, 1>);
   set.add("global_load_d16_u8", load_byte_into_low_half);
   set.add({"ds_read2_b64", "ds_load_2addr_b64"}, access_shared_twice<Access::load, 8>);
   set.add({"ds_write2_b64", "ds_store_2addr_b64"}, access_shared_twice<Access::store, 8>);
